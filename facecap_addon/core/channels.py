@@ -1,0 +1,32 @@
+"""The common language: ARKit's 52 weights and a few channels of our own. Left is the performer's own left."""
+
+SIDES = ("Left", "Right")
+
+
+def sided(*stems: str) -> tuple[str, ...]:
+    return tuple(stem + side for stem in stems for side in SIDES)
+
+
+_EYE = ("eyeBlink", "eyeLookDown", "eyeLookIn", "eyeLookOut", "eyeLookUp", "eyeSquint", "eyeWide")
+
+ARKIT = (
+    *(stem + side for side in SIDES for stem in _EYE),
+    *("jawForward", "jawLeft", "jawRight", "jawOpen"),
+    *("mouthClose", "mouthFunnel", "mouthPucker", "mouthLeft", "mouthRight"),
+    *sided("mouthSmile", "mouthFrown", "mouthDimple", "mouthStretch"),
+    *("mouthRollLower", "mouthRollUpper", "mouthShrugLower", "mouthShrugUpper"),
+    *sided("mouthPress", "mouthLowerDown", "mouthUpperUp", "browDown"),
+    *("browInnerUp", *sided("browOuterUp"), "cheekPuff"),
+    *sided("cheekSquint", "noseSneer"),
+    "tongueOut",
+)
+
+HALVES = sided("browInnerUp", "cheekPuff")
+"""One side each of the two ARKit weights that move both."""
+
+WEIGHTS = ARKIT + HALVES
+
+
+def opposite(channel: str) -> str:
+    """The same channel on the other side of the face, or itself on the midline."""
+    return channel.replace("Left", "Right") if "Left" in channel else channel.replace("Right", "Left")

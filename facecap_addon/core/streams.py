@@ -1,0 +1,75 @@
+"""Time-stamped samples of one kind. NaN means unmeasured, never zero."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.integer[Any]]
+
+FACE = "face"
+"""The device's own expression channels."""
+HEAD = "head"
+"""HEAD_CHANNELS: a rotation that is identity when facing the camera, and a position in meters."""
+QUALITY = "quality"
+"""QUALITY_CHANNELS: the tracker's opinion of itself, 0 (low) to 1 (high)."""
+MESH = "mesh"
+"""(vertices, 3) per sample, meters, camera at the origin. It has no channel names."""
+
+HEAD_CHANNELS = ("qw", "qx", "qy", "qz", "x", "y", "z")
+QUALITY_CHANNELS = ("quality",)
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    name: str
+    channels: tuple[str, ...]
+    times: Floats
+    """(samples,), float64 seconds."""
+    values: Floats
+    """(samples, ...), float32; the second axis is `channels` where there are any."""
+    subject: str = ""
+    """Tells apart the performers of one source."""
+
+    @classmethod
+    def sample(cls, name: str, channels: tuple[str, ...], time: float, values: ArrayLike, subject: str = "") -> Self:
+        """A stream of one sample, as sources deliver them."""
+        return cls(name, channels, np.array([time]), np.asarray(values, np.float32)[np.newaxis], subject)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def rows(self, index: slice | Flags | Indices) -> Self:
+        return replace(self, times=self.times[index], values=self.values[index])
+
+    def column(self, channel: str) -> Floats:
+        return self.values[:, self.channels.index(channel)]
+
+    def select(self, channels: Sequence[str]) -> Self:
+        """The given channels in that order; those that this stream lacks are NaN."""
+        if tuple(channels) == self.channels:
+            return self
+        values = np.full((len(self), len(channels)), np.nan, np.float32)
+        for index, channel in enumerate(channels):
+            if channel in self.channels:
+                values[:, index] = self.column(channel)
+        return replace(self, channels=tuple(channels), values=values)
+
+    def measured(self) -> Flags:
+        """(samples,), true where anything was measured."""
+        return np.asarray(~np.isnan(self.values).all(axis=tuple(range(1, self.values.ndim))))
+
+
+def join(parts: Sequence[Stream]) -> Stream:
+    """Concatenate parts of one stream, whose channels may differ."""
+    if len(parts) == 1:
+        return parts[0]
+    layouts = dict.fromkeys(part.channels for part in parts)
+    channels = tuple(dict.fromkeys(channel for layout in layouts for channel in layout))
+    times = np.concatenate([part.times for part in parts])
+    values = np.concatenate([part.select(channels).values for part in parts])
+    return replace(parts[0], channels=channels, times=times, values=values)

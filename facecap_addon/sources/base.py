@@ -1,0 +1,38 @@
+"""What every source is given and what it gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..core.status import Status
+from ..core.streams import Stream
+
+
+@dataclass(frozen=True)
+class SourceSettings:
+    """Each source reads the fields that concern it."""
+
+    name: str
+    host: str = ""
+    """The address of a bridge."""
+    port: int = 0
+    """0 takes the source's usual port."""
+    code: str = ""
+    """A bridge's pairing code."""
+    path: str = ""
+    """The take to replay."""
+    loop: bool = False
+    vertices: bool = False
+    """Also capture the Kinect's face mesh."""
+    swap_sides: bool = False
+    """Exchange the left and right channels, for a device that names them the other way round."""
+
+
+class Source(Protocol):
+    """Built from SourceSettings. Building and polling raise SourceError for what waiting cannot mend."""
+
+    status: Status
+
+    def poll(self) -> list[Stream]:
+        """New samples, timed by `core.clock`. Waits a few milliseconds at most when there are none."""
+
+    def close(self) -> None: ...
