@@ -1,0 +1,54 @@
+"""Windows side: polls a KinectSource until the stand-in's script has finished, in the stand-in's folder.
+
+Each new status leaves a file such as `no_sensor.2` (its second showing), for which a script can wait.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from facecap_addon.core.clock import now
+from facecap_addon.core.status import SourceError
+from facecap_addon.core.streams import join
+from facecap_addon.sources.base import SourceSettings
+from facecap_addon.sources.kinect import KinectSource
+
+
+def play(source):
+    parts, statuses, started = defaultdict(list), [], now()
+    shown = None
+    while not Path("finished").exists():
+        if source.status != shown:
+            shown = source.status
+            statuses.append(asdict(shown) | {"after": now() - started})
+            showing = sum(status["code"] == shown.code for status in statuses)
+            Path(f"{shown.code}.{showing}").touch()
+        for sample in source.poll():
+            parts[sample.name].append(sample)
+    streams = {name: join(samples) for name, samples in parts.items()}
+    for name, stream in streams.items():
+        np.savez(name, channels=stream.channels, times=stream.times, values=stream.values)
+    return {"statuses": statuses, "streams": list(streams), "started": started, "ended": now()}
+
+
+def finish(result):
+    """Called while the source or its error is alive, so that garbage collection cannot hide a leak."""
+    report = Path("report.json")
+    result["report"] = json.loads(report.read_text()) if report.exists() else None
+    Path("result.json").write_text(json.dumps(result))
+
+
+try:
+    source = KinectSource(SourceSettings("kinect", vertices="--vertices" in sys.argv))
+except SourceError as error:
+    finish({"error": asdict(error.status)})
+else:
+    result = play(source)
+    result["report_before_closing"] = json.loads(Path("report.json").read_text())
+    source.close()
+    source.close()
+    finish(result)
