@@ -53,15 +53,28 @@ class Stream:
         """The given channels in that order; those that this stream lacks are NaN."""
         if tuple(channels) == self.channels:
             return self
-        values = np.full((len(self), len(channels)), np.nan, np.float32)
+        values = np.full((len(self), len(channels)), np.nan, self.values.dtype)
         for index, channel in enumerate(channels):
             if channel in self.channels:
                 values[:, index] = self.column(channel)
         return replace(self, channels=tuple(channels), values=values)
 
+    def held_at(self, times: Floats) -> Floats:
+        """The values of the latest sample at each time; the first sample's before it."""
+        return self.values[np.maximum(np.searchsorted(self.times, times, side="right") - 1, 0)]
+
     def measured(self) -> Flags:
         """(samples,), true where anything was measured."""
         return np.asarray(~np.isnan(self.values).all(axis=tuple(range(1, self.values.ndim))))
+
+
+def head_stream(times: Floats, rotations: Floats, positions: Floats | None = None, subject: str = "") -> Stream:
+    """From (samples, 4) rotations and, where the device has them, (samples, 3) positions."""
+    values = np.full((len(times), len(HEAD_CHANNELS)), np.nan, np.float32)
+    values[:, :4] = rotations
+    if positions is not None:
+        values[:, 4:] = positions
+    return Stream(HEAD, HEAD_CHANNELS, times, values, subject)
 
 
 def join(parts: Sequence[Stream]) -> Stream:

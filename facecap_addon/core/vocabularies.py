@@ -1,9 +1,13 @@
 """Each device's own channels, and what they mean in the common language."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from .channels import SIDES, sided
+import numpy as np
+
+from .channels import SIDES, WEIGHTS, opposite, sided
+from .streams import Floats, Stream
 
 Meaning = Mapping[str, float]
 """Common channels, and how much of each."""
@@ -16,6 +20,8 @@ class Unit:
     """What values below rest mean. Empty for a unit that has no sign."""
     least_span: float = 0.35
     """The smallest movement that calibration may take for full strength."""
+    sideways: bool = False
+    """Its sign tells left from right."""
 
 
 def full(*channels: str) -> Meaning:
@@ -29,7 +35,7 @@ def _brow(side: str) -> Unit:
 KINECT_V2 = {  # In the SDK's order.
     "JawOpen": Unit(full("jawOpen"), least_span=0.15),
     "LipPucker": Unit(full("mouthPucker")),
-    "JawSlideRight": Unit(full("jawRight"), full("jawLeft")),
+    "JawSlideRight": Unit(full("jawRight"), full("jawLeft"), sideways=True),
     "LipStretcherRight": Unit(full("mouthStretchRight")),
     "LipStretcherLeft": Unit(full("mouthStretchLeft")),
     **{f"LipCornerPuller{side}": Unit(full(f"mouthSmile{side}")) for side in SIDES},
@@ -50,9 +56,27 @@ KINECT_V1 = {
     "BrowRaiser": Unit(full(*sided("browOuterUp")), dict.fromkeys(sided("browDown"), 0.5)),
 }
 
-UNITS = KINECT_V2 | KINECT_V1
+VOCABULARIES = (KINECT_V2, KINECT_V1)
+
+UNITS = {name: unit for vocabulary in VOCABULARIES for name, unit in vocabulary.items()}
 """Every native channel by its exact name. No two vocabularies share one."""
 
 
 def unit_of(channel: str) -> Unit:
     return UNITS.get(channel) or Unit(full(channel))
+
+
+def is_signed(channel: str) -> bool:
+    return bool(unit_of(channel).negative)
+
+
+@lru_cache(maxsize=32)
+def _mirror_layout(channels: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
+    names = tuple(opposite(name) if opposite(name) in UNITS or name in WEIGHTS else name for name in channels)
+    return names, np.array([-1 if unit_of(name).sideways else 1 for name in channels], np.float32)
+
+
+def mirrored(face: Stream) -> Stream:
+    """The same expressions with left and right exchanged."""
+    channels, signs = _mirror_layout(face.channels)
+    return replace(face, channels=channels, values=face.values * signs)

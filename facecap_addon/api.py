@@ -1,0 +1,60 @@
+"""The scripting interface, described in docs/scripting.md. What is named here keeps working in every later release.
+
+The names that need Blender load it on first use, so the rest also work in a plain Python.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .core.errors import FaceCapError
+from .formats.convert import convert_take
+from .formats.info import take_info
+
+if TYPE_CHECKING:
+    from .scene.bake import bake
+    from .scene.export import export
+    from .scene.live import connect, disconnect, start_recording, status, stop_recording, tick, train
+    from .scene.mappings import auto_map, load_mapping, save_mapping
+    from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
+    from .scene.rig_files import open_rig
+    from .scene.sample import add_sample_character
+    from .scene.takes import add_take
+
+__all__ = [
+    "FaceCapError",
+    "active_performer",
+    "add_performer",
+    "add_sample_character",
+    "add_take",
+    "auto_map",
+    "bake",
+    "connect",
+    "convert_take",
+    "disconnect",
+    "export",
+    "load_calibration",
+    "load_mapping",
+    "open_rig",
+    "save_calibration",
+    "save_mapping",
+    "start_recording",
+    "status",
+    "stop_recording",
+    "take_info",
+    "tick",
+    "train",
+]
+
+_SCENE_MODULES = ("performers", "mappings", "takes", "live", "bake", "export", "rig_files", "sample")
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(name)
+    try:
+        import_module("bpy")
+    except ImportError as error:
+        raise FaceCapError(f"Blender's module does not load ({error}). Run `facecap doctor` for the remedy") from error
+    import_module(".scene.registration", __package__).register_for_script()
+    modules = (import_module(f".scene.{module}", __package__) for module in _SCENE_MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

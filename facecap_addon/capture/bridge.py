@@ -1,0 +1,126 @@
+"""Carries a source's samples to another computer: the server beside the sensor, the source beside Blender."""
+
+import secrets
+import socket
+from dataclasses import asdict, replace
+from select import select
+from time import sleep
+
+import numpy as np
+
+from ..core.clock import DeviceClock, now
+from ..core.status import STARTING, SourceError, Status
+from ..core.streams import Stream
+from ..formats.record import Note
+from ..sources.base import SourceSettings
+from .door import Door, greeting
+from .link import Link
+
+DEFAULT_PORT = 47800
+_BACKLOG = 20_000
+"""Minutes of samples: a take on the far side must survive a stalled network."""
+_HEARTBEAT_SECONDS = 1.0
+_SILENCE_SECONDS = 15.0
+_RETRY_SECONDS = 0.5
+
+
+def new_pairing_code() -> str:
+    return f"{secrets.randbelow(10**6):06}"
+
+
+def status_note(status: Status) -> Note:
+    return {"type": "status", "status": asdict(status)}
+
+
+class BridgeServer:
+    def __init__(self, bind: str, port: int, code: str) -> None:
+        try:
+            self._door = Door((bind, port), code, _BACKLOG, pause_after_refusal=1.0)
+        except OSError as error:
+            message = f"Cannot listen on {bind}, port {port} ({error.strerror})"
+            raise SourceError("port_busy", message, "Close the program that uses it, or choose another") from error
+        self._clients: list[Link] = []
+        self._told: tuple[Status | None, float] = (None, 0.0)
+
+    def publish(self, streams: list[Stream], status: Status) -> None:
+        if newcomer := self._door.admit():
+            self._clients.append(newcomer)
+        tell = newcomer or status != self._told[0] or now() > self._told[1] + _HEARTBEAT_SECONDS
+        if tell:
+            self._told = status, now()
+        for client in self._clients:
+            if tell:
+                client.send(status_note(status))
+            for stream in streams:
+                client.send(stream)
+            client.flush()
+            client.receive()
+        self._clients = [client for client in self._clients if client.is_open]
+
+    def close(self) -> None:
+        self._door.close()
+        for client in self._clients:
+            client.close()
+
+
+class BridgeSource:
+    """Keeps trying, so that a bridge may start late, or drop and return."""
+
+    def __init__(self, settings: SourceSettings) -> None:
+        self._code = "".join(settings.code.split())
+        if not settings.host or not self._code:
+            raise SourceError("no_address", "No bridge address or code", "Type both as `facecap bridge` shows them")
+        self._address = settings.host.strip(), settings.port or DEFAULT_PORT
+        self.status = STARTING
+        self._link: Link | None = None
+        self._clock = DeviceClock()
+        self._heard_at = self._retry_at = 0.0
+
+    def poll(self) -> list[Stream]:
+        if self._link is None:
+            self._connect()
+            return []
+        self._link.flush()
+        select([self._link.socket], [], [], 0.005)
+        streams = []
+        for message in self._link.receive():
+            self._heard_at = arrival = now()
+            if isinstance(message, Stream):
+                times = [self._clock.local_time(stamp, arrival) for stamp in message.times.tolist()]
+                streams.append(replace(message, times=np.array(times)))
+            else:
+                self._take_note(message)
+        if not self._link.is_open or now() > self._heard_at + _SILENCE_SECONDS:
+            self._give_up("The bridge went away")
+        return streams
+
+    def _connect(self) -> None:
+        if now() < self._retry_at:
+            sleep(0.005)
+            return
+        try:
+            self._link = Link(socket.create_connection(self._address, timeout=1))
+        except (OSError, UnicodeError):
+            self._give_up(f"No bridge answers at {self._address[0]}, port {self._address[1]}")
+        else:
+            self._link.send(greeting(self._code))
+            self._heard_at = now()
+
+    def _take_note(self, note: Note) -> None:
+        if note["type"] == "status":
+            self.status = replace(Status(**note["status"]), fatal=False)
+        elif note["type"] == "refused" and note.get("reason") == "version":
+            raise SourceError("bridge_version", "The bridge has another version", "Update FaceCap on both computers")
+        elif note["type"] == "refused":
+            raise SourceError("wrong_code", "Wrong pairing code", "Type the code that `facecap bridge` shows")
+
+    def _give_up(self, message: str) -> None:
+        self.close()
+        self._retry_at = now() + _RETRY_SECONDS
+        remedy = "Run `facecap bridge` on the Windows PC, and check its address and firewall"
+        self.status = Status("no_bridge", message, remedy)
+
+    def close(self) -> None:
+        if self._link:
+            self._link.close()
+        self._link = None

@@ -1,0 +1,147 @@
+"""Starts a capture process, listens to it, and notices when it dies. Runs in Blender or the command line."""
+
+import json
+import secrets
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryFile
+from time import sleep
+from typing import IO, Any
+
+from ..core.clock import now
+from ..core.errors import FaceCapError, about_file
+from ..core.network import LOOPBACK
+from ..core.status import Status
+from ..core.streams import Stream
+from ..formats import take_file
+from ..formats.record import Note
+from ..sources.base import SourceSettings
+from .catalog import SOURCES
+from .door import Door
+from .link import Link
+from .recorder import Recording
+
+LAUNCHING = Status("launching", "Starting")
+_QUIT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Finished:
+    path: Path
+    problem: str = ""
+
+
+class Connection:
+    def __init__(self, settings: SourceSettings, serve: Note | None = None) -> None:
+        """`serve` holds the arguments of a BridgeServer to run beside the source."""
+        self.settings = settings
+        self.status = LAUNCHING
+        self.recordings: dict[Path, Recording] = {}
+        self.finished: list[Finished] = []
+        """Recordings that have ended, for the caller to take."""
+        self._opening = {"type": "open", "settings": asdict(settings), "serve": serve}
+        self._early_notes: list[Note] = []
+        self._link: Link | None = None
+        self._closed = self._quitting = False
+        token = secrets.token_hex(16)
+        self._door = Door((LOOPBACK, 0), token)
+        self._log = TemporaryFile()  # noqa: SIM115
+        try:
+            self.process = _launch(self._door.port, token, self._log, SOURCES[settings.name].needs_asserts_off)
+        except OSError as error:
+            self._release()
+            raise FaceCapError(f"Cannot start {sys.executable} ({error.strerror}). Check your antivirus") from error
+
+    def poll(self) -> list[Stream]:
+        """The samples that came since the last call."""
+        if self._closed:
+            return []
+        ended = self.process.poll() is not None
+        if self._link is None and (link := self._door.admit()):
+            self._door.close()
+            self._link = link
+            self._send(*self._early_notes, self._opening)
+        streams = []
+        for message in self._link.receive() if self._link else ():
+            if isinstance(message, Stream):
+                streams.append(message)
+            elif message["type"] == "status":
+                self.status = Status(**message["status"])
+            elif message["type"] == "recorded":
+                del self.recordings[Path(message["path"])]
+                self.finished.append(Finished(Path(message["path"]), message["problem"]))
+        if ended:
+            if not (self.status.fatal or self._quitting):
+                self.status = self._crash_status()
+            self._release()
+        return streams
+
+    def record(self, path: Path, start_at: float, seconds: float = 0, meta: Mapping[str, Any] | None = None) -> None:
+        """Start a new take. The file is made here, so that a bad folder is known before anyone performs."""
+        recorded_at = datetime.now().astimezone().isoformat(timespec="seconds")
+        with about_file(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(take_file.header({"source": self.settings.name, "recorded": recorded_at, **(meta or {})}))
+        self.recordings[path] = Recording(str(path), start_at, seconds)
+        self._send({"type": "record", "recording": asdict(self.recordings[path])})
+
+    def stop_recording(self, path: Path) -> None:
+        self._send({"type": "stop", "path": str(path)})
+
+    def close(self) -> None:
+        """Finish the takes and end the process."""
+        if self._link and not self._closed:
+            self._quitting = True
+            self._send({"type": "quit"})
+            deadline = now() + _QUIT_SECONDS
+            while not self._closed and now() < deadline:
+                sleep(0.002)
+                self.poll()
+        self.process.kill()
+        self.process.wait()
+        self._release()
+
+    def _send(self, *notes: Note) -> None:
+        if self._link is None:
+            self._early_notes += notes
+            return
+        for note in notes:
+            self._link.send(note)
+        self._link.flush()
+
+    def _crash_status(self) -> Status:
+        self._log.seek(0)
+        log = self._log.read().decode(errors="replace").strip()
+        cause = log.splitlines()[-1][:200] if "Traceback" in log else f"exit code {self.process.returncode}"
+        kept = "The take was kept up to that moment. " if self.recordings else ""
+        return Status("crashed", f"The capture process ended unexpectedly ({cause})", f"{kept}Connect again", True)
+
+    def _release(self) -> None:
+        self._closed = True
+        self.finished += [Finished(path) for path in self.recordings]
+        self.recordings.clear()
+        self._door.close()
+        self._log.close()
+        if self._link:
+            self._link.close()
+
+
+def _launch(port: int, token: str, log: IO[bytes], asserts_off: bool) -> subprocess.Popen[bytes]:
+    # Its own process group, so that Ctrl+C or a killed Blender lets it finish the take.
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    command = [sys.executable, "-P", *(["-O"] if asserts_off else []), str(Path(__file__).with_name("launch.py"))]
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True, creationflags=flags
+    )
+    assert process.stdin
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(json.dumps({"path": list(map(str, sys.path)), "port": port, "token": token}).encode())
+    return process

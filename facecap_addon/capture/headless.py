@@ -1,0 +1,73 @@
+"""Recording and bridging without Blender."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from time import sleep
+
+from ..core.clock import now
+from ..core.errors import FaceCapError
+from ..core.files import next_numbered, refuse_overwriting
+from ..core.network import local_addresses
+from ..core.take import Take
+from ..formats import take_file
+from ..formats.takes import read_take, write_take, writer_for
+from ..sources.base import SourceSettings
+from .connection import LAUNCHING, Connection
+
+Tell = Callable[[str], None]
+
+
+def record_take(settings: SourceSettings, output: Path, seconds: float, on_ready: Tell, on_status: Tell) -> Take:
+    """Record for `seconds`, or until Ctrl+C. Samples go to a `.take` as they come, whatever the output's format."""
+    writer_for(output)
+    refuse_overwriting(output, [])
+    is_raw = output.suffix.lower() == take_file.SUFFIX
+    raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
+    with closing(Connection(settings)) as connection:
+        connection.record(raw, now(), seconds)
+        _follow(connection, lambda: on_ready(f"Listening to {settings.name}"), on_status)
+    problem = str(connection.status) if connection.status.fatal else connection.finished[0].problem
+    take = read_recording(raw)
+    if take is None:
+        raise FaceCapError(problem or f"{output}: Nothing was recorded. {connection.status}")
+    if problem:
+        raise FaceCapError(f"{problem}. What was recorded is in {raw}")
+    if not is_raw:
+        write_take(take, output)
+        raw.unlink()
+    return take
+
+
+def read_recording(path: Path) -> Take | None:
+    """A recording that has just ended. One that no sample reached is removed."""
+    if take_file.is_empty(path):
+        path.unlink(missing_ok=True)
+        return None
+    return read_take(path)
+
+
+def serve_bridge(settings: SourceSettings, bind: str, port: int, code: str, on_ready: Tell, on_status: Tell) -> None:
+    """Serve a source to other computers until Ctrl+C."""
+    banner = f"Listening on {' or '.join(local_addresses(bind))}, port {port}. Pairing code: {code}"
+    with closing(Connection(settings, serve={"bind": bind, "port": port, "code": code})) as connection:
+        _follow(connection, lambda: on_ready(banner), on_status)
+    if connection.status.fatal:
+        raise FaceCapError(str(connection.status))
+
+
+def _follow(connection: Connection, on_ready: Callable[[], None], on_status: Tell) -> None:
+    told = LAUNCHING
+    with suppress(KeyboardInterrupt):
+        while True:
+            sleep(0.01)
+            connection.poll()
+            if connection.status.fatal:
+                return
+            if connection.status != told:
+                if told == LAUNCHING:
+                    on_ready()
+                told = connection.status
+                on_status(str(told))
+            if connection.finished:
+                return

@@ -1,0 +1,109 @@
+"""The capture process: polls one source, writes takes and tells Blender. It never waits for Blender."""
+
+import socket
+from contextlib import ExitStack, closing
+from select import select
+
+from ..core.clock import now
+from ..core.network import LOOPBACK
+from ..core.status import SourceError, Status
+from ..core.streams import FACE, MESH, Stream
+from ..core.vocabularies import mirrored
+from ..formats.record import Note
+from ..sources.base import SourceSettings
+from .bridge import BridgeServer, status_note
+from .catalog import open_source
+from .door import greeting
+from .link import Link
+from .recorder import Recorder, Recording
+
+
+def main(port: int, token: str) -> None:
+    with closing(Link(socket.create_connection((LOOPBACK, port)))) as link:
+        link.send(greeting(token))
+        CaptureProcess(link).run()
+
+
+class CaptureProcess:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._recorders: dict[str, Recorder] = {}
+        self._opening: Note | None = None
+        self._quit = False
+
+    def run(self) -> None:
+        try:
+            while self._opening is None and self._obey():
+                select([self._link.socket], [], [], 0.1)
+            if self._opening:
+                self._capture(SourceSettings(**self._opening["settings"]), self._opening["serve"])
+        except SourceError as error:
+            self._link.send(status_note(error.status))
+        finally:
+            for path in list(self._recorders):
+                self._finish(path)
+            self._link.flush()
+
+    def _capture(self, settings: SourceSettings, serve: Note | None) -> None:
+        with ExitStack() as opened:
+            source = opened.enter_context(closing(open_source(settings)))
+            server = opened.enter_context(closing(BridgeServer(**serve))) if serve else None
+            told: Status | None = None
+            going = True
+            while going:
+                # One more poll follows the order to stop, for the samples that came before it.
+                going = self._obey()
+                streams = source.poll()
+                if settings.swap_sides:
+                    streams = [mirrored(stream) if stream.name == FACE else stream for stream in streams]
+                if source.status != told:
+                    told = source.status
+                    self._link.send(status_note(told))
+                for stream in streams:
+                    if stream.name != MESH:
+                        self._link.send(stream)
+                self._link.flush()
+                self._record(streams)
+                if server:
+                    server.publish(streams, source.status)
+
+    def _obey(self) -> bool:
+        """False when told to quit, or when Blender has gone."""
+        self._link.flush()
+        for note in self._link.receive_notes():
+            match note["type"]:
+                case "open":
+                    self._opening = note
+                case "record":
+                    self._start(Recording(**note["recording"]))
+                case "stop" if note["path"] in self._recorders:
+                    self._finish(note["path"])
+                case "quit":
+                    self._quit = True
+        return self._link.is_open and not self._quit
+
+    def _start(self, recording: Recording) -> None:
+        try:
+            self._recorders[recording.path] = Recorder(recording)
+        except OSError as error:
+            self._report(recording.path, error)
+
+    def _record(self, streams: list[Stream]) -> None:
+        arrival = now()
+        for path, recorder in list(self._recorders.items()):
+            try:
+                if not recorder.add(streams, arrival):
+                    self._finish(path)
+            except OSError as error:
+                self._finish(path, error)
+
+    def _finish(self, path: str, error: OSError | None = None) -> None:
+        try:
+            self._recorders.pop(path).close()
+        except OSError as closing_error:
+            error = error or closing_error
+        self._report(path, error)
+
+    def _report(self, path: str, error: OSError | None) -> None:
+        problem = f"Recording stopped: {error.strerror}. Free some space, or choose another folder" if error else ""
+        self._link.send({"type": "recorded", "path": path, "problem": problem})

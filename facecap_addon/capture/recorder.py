@@ -1,0 +1,65 @@
+"""Appends samples to a take as they come. Runs in the capture process."""
+
+import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+
+from ..core.streams import Stream, join
+from ..formats import record
+
+FLUSH_SECONDS = 0.1
+SYNC_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: str
+    """A take that so far holds only its header."""
+    start_at: float
+    """On the shared clock; the take's times count from here."""
+    seconds: float = 0.0
+    """0 records until stopped."""
+
+
+class Recorder:
+    """Raises OSError when the disk fails. What was written before stays readable."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._file = Path(recording.path).open("ab")  # noqa: SIM115
+        self._pending: dict[str, list[Stream]] = defaultdict(list)
+        self._ends_at: float | None = None
+        self._flushed_at = self._synced_at = recording.start_at
+        # A sync can take longer than a frame, and a sensor keeps only its newest one.
+        self._syncer = ThreadPoolExecutor(1)
+
+    def add(self, streams: list[Stream], arrival: float) -> bool:
+        """False once the timed stop has come."""
+        if self._ends_at is None:
+            self._ends_at = max(self._recording.start_at, arrival) + (self._recording.seconds or inf)
+        if arrival < self._recording.start_at:
+            return True
+        for stream in streams:
+            self._pending[stream.name].append(stream)
+        if arrival >= self._flushed_at + FLUSH_SECONDS:
+            self._flushed_at = arrival
+            self._flush()
+        if arrival >= self._synced_at + SYNC_SECONDS:
+            self._synced_at = arrival
+            self._syncer.submit(os.fsync, self._file.fileno())
+        return arrival < self._ends_at
+
+    def _flush(self) -> None:
+        pending, self._pending = self._pending, defaultdict(list)
+        for stream in map(join, pending.values()):
+            self._file.write(record.encode(replace(stream, times=stream.times - self._recording.start_at)))
+        self._file.flush()
+
+    def close(self) -> None:
+        self._syncer.shutdown()
+        with self._file:
+            self._flush()
+            os.fsync(self._file.fileno())

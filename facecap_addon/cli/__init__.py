@@ -1,0 +1,32 @@
+"""The command line: `facecap`, and `blender -c facecap`. Its options are promised; its code is internal."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..core.errors import FaceCapError
+from .arguments import build_parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        options = build_parser().parse_args(arguments)
+    except SystemExit as usage:
+        return int(usage.code or 0)
+    try:
+        return options.run(options) or 0
+    except FaceCapError as error:
+        print(f"facecap: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("facecap: Cancelled", file=sys.stderr)
+    return 1
+
+
+def script() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = main(sys.argv[1:])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)  # bpy 4 can hang or crash while it shuts down.

@@ -1,0 +1,91 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from ..capture.bridge import DEFAULT_PORT
+from ..capture.catalog import SOURCES
+from ..core.network import ALL_INTERFACES
+from . import commands
+from .doctor import doctor
+
+
+def _between(lowest: float, highest: float, kind: type = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not lowest <= (value := kind(text)) <= highest:
+            raise ArgumentTypeError(f"must be from {lowest} to {highest}")
+        return value
+
+    return number
+
+
+_PORT = _between(1, 65535, int)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="facecap", description="Facial motion capture for Blender.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[..., object], output: str = "") -> ArgumentParser:
+        added = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        added.set_defaults(run=run)
+        if output:
+            added.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=output)
+        return added
+
+    demo = command(commands.demo)
+    demo.add_argument("-o", "--output", type=Path, default=Path("facecap-demo"), metavar="DIR")
+
+    info = command(commands.info)
+    info.add_argument("take", type=Path, metavar="TAKE")
+    info.add_argument("--json", action="store_true")
+    _add_reading(info)
+
+    convert = command(commands.convert, "a .csv or .take")
+    convert.add_argument("take", type=Path, metavar="TAKE")
+    _add_reading(convert)
+    _add_tuning(convert, "none", "0")
+
+    bake = command(commands.bake, "a .blend, .fbx, .glb or .bvh")
+    bake.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
+    bake.add_argument("--rig", type=Path, required=True, metavar="FILE", help="a .blend, .fbx, .glb or .vrm")
+    bake.add_argument("--fps", type=_between(1, 1000), metavar="N", help="default: the rig's own")
+    bake.add_argument("--mapping", type=Path, metavar="FILE", help="default: the .blend's own, else Auto Map")
+    bake.add_argument("--tolerance", type=_between(0, 1), metavar="X", help="for key reduction; 0 keeps every key")
+    _add_reading(bake)
+    _add_tuning(bake, "the take's own, else auto", "as in the panel")
+
+    record = command(commands.record, "a .take or .csv")
+    record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))
+    record.add_argument("--seconds", type=_between(0.01, 43200), metavar="N", help="default: until Ctrl+C")
+    record.add_argument("--host", default="", metavar="ADDRESS", help="a bridge's address")
+    record.add_argument("--port", type=_PORT, default=0, metavar="N")
+    record.add_argument("--code", default="", help="a bridge's pairing code")
+    record.add_argument("--swap-sides", action="store_true", help="exchange the left and right channels")
+    _add_source(record)
+
+    bridge = command(commands.bridge)
+    bridge.add_argument("--source", default="kinect", choices=("kinect", "replay"), help="replay tries the network")
+    bridge.add_argument("--port", type=_PORT, default=DEFAULT_PORT, metavar="N")
+    bridge.add_argument("--code", help="the pairing code; default: a new one")
+    _add_source(bridge)
+
+    command(doctor)
+    return parser
+
+
+def _add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--rate", type=_between(0.01, 10000), metavar="N", help="for a file without usable times")
+
+
+def _add_tuning(parser: ArgumentParser, calibration: str, smoothing: str) -> None:
+    parser.add_argument("--calibration", metavar="none|auto|FILE", help=f"default: {calibration}")
+    parser.add_argument("--smoothing", type=_between(0, 1), metavar="0..1", help=f"default: {smoothing}")
+
+
+def _add_source(parser: ArgumentParser) -> None:
+    parser.add_argument("--bind", default=ALL_INTERFACES, metavar="ADDRESS", help="listen on this address alone")
+    parser.add_argument("--take", default="", metavar="FILE", help="what replay plays; default: a synthetic take")
+    parser.add_argument("--loop", action="store_true", help="replay again at the end")
+    parser.add_argument("--vertices", action="store_true", help="also capture the Kinect's face mesh")

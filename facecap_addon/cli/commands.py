@@ -1,0 +1,113 @@
+"""Each command gathers its options, calls the functions behind the panel, and reports."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+
+from .. import api
+from ..capture.bridge import new_pairing_code
+from ..capture.headless import record_take, serve_bridge
+from ..core.errors import FaceCapError
+from ..sources.base import SourceSettings
+from .output import progress, quiet_blender, say, warn
+
+_BAKE_OUTPUTS = (".blend", ".fbx", ".glb", ".bvh")
+
+
+def demo(options: Namespace) -> None:
+    """Bake a synthetic take onto the sample head, and write a .blend, an .fbx and a preview."""
+    with quiet_blender():
+        api.active_performer()  # Loads Blender, or says why it cannot.
+        from ..scene.demo import make_demo
+
+        written = make_demo(options.output.absolute(), progress)
+    for path in written:
+        say(f"Wrote {options.output / path.name}")
+
+
+def info(options: Namespace) -> None:
+    """Show a take's format, duration, rate, gaps and dead channels."""
+    found = api.take_info(options.take, rate=options.rate)
+    if options.json:
+        say(json.dumps(asdict(found), indent=1))
+        return
+    lost = sum(end - start for start, end in found.gaps)
+    say(f"Format:        {found.format}")
+    say(f"Duration:      {found.duration:.2f} s")
+    say(f"Samples:       {found.samples} at {found.rate:.2f} per second")
+    say(f"Streams:       {', '.join(found.streams)} ({len(found.channels)} face channels)")
+    say(f"Gaps:          {f'{len(found.gaps)}, {lost:.2f} s in all' if found.gaps else 'none'}")
+    say(f"Dead channels: {', '.join(found.dead_channels) or 'none'}")
+    for warning in found.warnings:
+        say(f"Warning:       {warning}")
+
+
+def convert(options: Namespace) -> None:
+    """Write a take as a face CSV or a .take."""
+    calibration, smoothing = options.calibration or "none", options.smoothing or 0
+    warn(
+        api.convert_take(options.take, options.output, calibration=calibration, smoothing=smoothing, rate=options.rate)
+    )
+    say(f"Wrote {options.output}")
+
+
+def bake(options: Namespace) -> None:
+    """Map a rig, bake takes onto it from frame 1, and save or export it."""
+    suffix = options.output.suffix.lower()
+    if suffix not in _BAKE_OUTPUTS:
+        raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_BAKE_OUTPUTS)}")
+    if len(options.takes) > 1 and suffix != ".blend":
+        raise FaceCapError(f"{options.output}: Several takes need a .blend. Export them one at a time")
+    with quiet_blender():
+        progress(f"Opening {options.rig}")
+        performer = api.open_rig(options.rig)
+        from ..scene.performers import scene_of
+        from ..scene.rig_files import save_blend, set_fps
+
+        scene = scene_of(performer)
+        if options.mapping:
+            api.load_mapping(performer, options.mapping)
+        elif not performer.rows:
+            progress(str(api.auto_map(performer)))
+        if options.fps:
+            set_fps(scene, options.fps)
+        performer.start_frame = 1
+        for name in ("smoothing", "tolerance"):
+            if getattr(options, name) is not None:
+                setattr(performer, name, getattr(options, name))
+        for path in options.takes:
+            progress(f"Baking {path}")
+            result = api.bake(
+                performer, api.add_take(performer, path, rate=options.rate), calibration=options.calibration
+            )
+            warn(result.warnings)
+        scene.frame_start, scene.frame_end = result.frame_start, result.frame_end
+        progress(f"Writing {options.output}")
+        if suffix == ".blend":
+            save_blend(options.output)
+        else:
+            warn(api.export(performer, options.output))
+    say(f"Wrote {options.output}")
+
+
+def record(options: Namespace) -> None:
+    """Record a take without Blender."""
+    settings = SourceSettings(
+        options.source,
+        host=options.host,
+        port=options.port,
+        code=options.code,
+        path=options.take,
+        loop=options.loop,
+        vertices=options.vertices,
+        swap_sides=options.swap_sides,
+    )
+    take = record_take(settings, options.output, options.seconds or 0, say, progress)
+    say(f"Wrote {options.output}: {len(take.main_stream)} samples, {take.duration:.2f} s")
+
+
+def bridge(options: Namespace) -> None:
+    """Serve this computer's Kinect to Blender on another."""
+    settings = SourceSettings(options.source, path=options.take, loop=options.loop, vertices=options.vertices)
+    code = "".join((options.code or "").split()) or new_pairing_code()
+    serve_bridge(settings, options.bind, options.port, code, say, progress)

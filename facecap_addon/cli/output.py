@@ -1,0 +1,37 @@
+"""Results go to standard output, progress and warnings to standard error, and Blender's chatter nowhere."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def say(text: str) -> None:
+    print(text, flush=True)
+
+
+def progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        progress(f"Warning: {warning}")
+
+
+@contextmanager
+def quiet_blender() -> Iterator[None]:
+    """Blender prints from C, so the descriptor itself is redirected."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)

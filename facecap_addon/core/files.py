@@ -1,0 +1,44 @@
+"""Files are written whole or not at all, and never over an earlier take."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .errors import FaceCapError, about_file
+
+AnyPath = str | PathLike[str]
+
+_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_LONGEST_STEM = 60
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a scratch path of the same name, which replaces `path` if all goes well."""
+    with about_file(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".facecap-", dir=path.parent) as folder:
+            scratch = Path(folder).absolute() / path.name
+            yield scratch
+            scratch.replace(path)
+
+
+def refuse_overwriting(output: Path, takes: Iterable[Path]) -> None:
+    """A take is never changed, so an output may replace neither an input nor any `.take`."""
+    if output.exists() and (output.suffix.lower() == ".take" or output.resolve() in map(Path.resolve, takes)):
+        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
+
+
+def safe_stem(text: str) -> str:
+    """Any text as a file name that every system accepts."""
+    return _UNSAFE_IN_NAMES.sub("_", text)[:_LONGEST_STEM].strip(" .") or "Take"
+
+
+def next_numbered(folder: Path, stem: str, suffix: str) -> Path:
+    """The first `stem_001.suffix` that does not exist."""
+    candidates = (folder / f"{safe_stem(stem)}_{number:03}{suffix}" for number in count(1))
+    return next(path for path in candidates if not path.exists())

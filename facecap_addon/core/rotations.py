@@ -1,0 +1,112 @@
+"""Quaternions as (..., 4) arrays, w first, in Blender's axes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .streams import Floats
+
+IDENTITY = (1.0, 0.0, 0.0, 0.0)
+MIRROR = np.array([1.0, 1.0, -1.0, -1.0])
+"""Multiplying by this reflects a rotation from left to right."""
+
+_CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+_TINY = 1e-12
+
+
+def _product_table() -> Floats:
+    table = np.zeros((4, 4, 4))
+    for axis in range(4):
+        table[0, axis, axis] = table[axis, 0, axis] = 1
+    for first, second, third in ((1, 2, 3), (2, 3, 1), (3, 1, 2)):
+        table[first, first, 0] = table[second, first, third] = -1
+        table[first, second, third] = 1
+    return table.reshape(16, 4)
+
+
+_PRODUCT = _product_table()
+
+
+def multiply(first: Floats, second: Floats) -> Floats:
+    """`second`, then `first`. One matrix product, as a live tick cannot afford sixteen small ones."""
+    pairs = first[..., :, np.newaxis] * second[..., np.newaxis, :]
+    return pairs.reshape(*pairs.shape[:-2], 16) @ _PRODUCT
+
+
+def inverse(rotation: ArrayLike) -> Floats:
+    return np.asarray(rotation) * _CONJUGATE
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), _TINY)
+
+
+def normalized(rotations: Floats) -> Floats:
+    return rotations / _length(rotations)
+
+
+def continuous(rotations: Floats, previous: ArrayLike = IDENTITY) -> Floats:
+    """(samples, 4) with signs chosen so that each takes the short way from the one before."""
+    before = np.concatenate([np.asarray(previous)[np.newaxis], rotations[:-1]])
+    flips = np.copysign(1.0, (rotations * before).sum(axis=1, keepdims=True))
+    return rotations * flips.cumprod(axis=0)
+
+
+def typical(rotations: Floats) -> Floats:
+    """The median of (samples, 4)."""
+    return normalized(np.median(continuous(rotations), axis=0))
+
+
+def from_vector(vectors: Floats) -> Floats:
+    """From (..., 3): the axis, scaled by the angle."""
+    angle = _length(vectors)
+    return np.concatenate([np.cos(angle / 2), vectors * (np.sin(angle / 2) / angle)], axis=-1)
+
+
+def to_vector(rotations: Floats) -> Floats:
+    """Angles run up to a whole turn, so that continuous rotations give continuous vectors."""
+    sine = _length(rotations[..., 1:])
+    return rotations[..., 1:] * (2 * np.arctan2(sine, rotations[..., :1]) / sine)
+
+
+def to_matrix(rotations: Floats) -> Floats:
+    w, x, y, z = np.moveaxis(rotations, -1, 0)
+    entries = [
+        *(0.5 - y * y - z * z, x * y - w * z, x * z + w * y),
+        *(x * y + w * z, 0.5 - x * x - z * z, y * z - w * x),
+        *(x * z - w * y, y * z + w * x, 0.5 - x * x - y * y),
+    ]
+    return 2 * np.stack(entries, axis=-1).reshape(*rotations.shape[:-1], 3, 3)
+
+
+def to_euler(rotations: Floats, order: str) -> Floats:
+    """(..., 3) angles about X, Y and Z. `order` is Blender's: "XYZ" turns about X first."""
+    i, j, k = ("XYZ".index(axis) for axis in order)
+    m = np.moveaxis(to_matrix(rotations), (-2, -1), (0, 1))
+    angles = np.empty((*rotations.shape[:-1], 3))
+    angles[..., i] = first = np.arctan2(m[k, j], m[k, k])
+    angles[..., j] = np.arctan2(-m[k, i], np.hypot(m[i, i], m[j, i]))
+    # The last angle is found from the first, which keeps the two consistent in gimbal lock.
+    sine, cosine = np.sin(first), np.cos(first)
+    angles[..., k] = np.arctan2(m[i, k] * sine - m[i, j] * cosine, m[j, j] * cosine - m[j, k] * sine)
+    return angles if order in "XYZXY" else -angles
+
+
+def continuous_euler(angles: Floats, order: str) -> Floats:
+    """(frames, 3) without jumps: every rotation has a second set of angles, and each may differ by whole turns."""
+    twins = angles * [-1 if axis == order[1] else 1 for axis in "XYZ"] + np.pi
+    switches = np.cos(twins[1:] - angles[:-1]).sum(axis=1) > np.cos(angles[1:] - angles[:-1]).sum(axis=1)
+    use_twin = np.concatenate([[0], switches.cumsum() % 2]).astype(bool)
+    return np.unwrap(np.where(use_twin[:, np.newaxis], twins, angles), axis=0)
+
+
+_YAW_PITCH_ROLL_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+
+
+def from_angles(angles: ArrayLike) -> Floats:
+    """From (..., 3) yaw, pitch and roll: to the performer's left, chin up, toward the right shoulder."""
+    turns = from_vector(np.asarray(angles)[..., np.newaxis] * _YAW_PITCH_ROLL_AXES)
+    return multiply(multiply(turns[..., 0, :], turns[..., 1, :]), turns[..., 2, :])
+
+
+def to_angles(rotations: Floats) -> Floats:
+    return to_euler(rotations, "YXZ") @ _YAW_PITCH_ROLL_AXES.T

@@ -1,0 +1,78 @@
+"""A take: raw streams on one clock, never changed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .errors import FaceCapError
+from .streams import FACE, HEAD, Floats, Stream
+
+MAX_HOURS = 12
+SHORTEST_SILENCE = 0.25
+"""Seconds without a sample that count as a gap, rather than as dropped frames."""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    streams: Mapping[str, Stream]
+    """Times rise, and start at 0 in the earliest stream."""
+    format: str = ""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def duration(self) -> float:
+        return max(float(stream.times[-1]) for stream in self.streams.values())
+
+    @property
+    def main_stream(self) -> Stream:
+        return self.streams.get(FACE) or self.streams[HEAD]
+
+    @property
+    def rate(self) -> float:
+        """Samples per second while samples came; 0 for a single one."""
+        steps = np.diff(self.main_stream.times)
+        return float(1 / steps[steps <= 1.5 * np.median(steps)].mean()) if len(steps) else 0.0
+
+    def dead_channels(self) -> list[str]:
+        """Channels that never move."""
+        face = self.streams.get(FACE)
+        if face is None:
+            return []
+        moves = np.fmax.reduce(face.values) > np.fmin.reduce(face.values)
+        return [channel for channel, alive in zip(face.channels, moves, strict=True) if not alive]
+
+
+def make_take(
+    streams: Iterable[Stream], format: str = "", meta: Mapping[str, Any] | None = None, warnings: Iterable[str] = ()
+) -> Take:
+    """Put samples in order, drop repeats, and count time from the first."""
+    ordered = {stream.name: _in_order(stream) for stream in streams if len(stream)}
+    if FACE not in ordered and HEAD not in ordered:
+        raise FaceCapError("It holds no samples. Record or export the take again")
+    start = min(stream.times[0] for stream in ordered.values())
+    rebased = {name: replace(stream, times=stream.times - start) for name, stream in ordered.items()}
+    take = Take(rebased, format, meta or {}, tuple(warnings))
+    if not take.duration <= MAX_HOURS * 3600:
+        raise FaceCapError(f"It lasts longer than {MAX_HOURS} hours. Check that its times are in seconds, or split it")
+    return take
+
+
+def _in_order(stream: Stream) -> Stream:
+    if (np.diff(stream.times) > 0).all():
+        return stream
+    return stream.rows(np.unique(stream.times, return_index=True)[1])
+
+
+def find_gaps(stream: Stream) -> Floats:
+    """(gaps, 2): the times of the last sample before, and the first after, each stretch with nothing measured."""
+    times, measured = stream.times, stream.measured()
+    if len(times) < 2:
+        return np.empty((0, 2))
+    steps = np.diff(times)
+    blind = (steps > max(SHORTEST_SILENCE, 3 * np.median(steps))) | ~measured[:-1] | ~measured[1:]
+    starts = blind & np.concatenate([[True], measured[1:-1]])
+    ends = blind & np.concatenate([measured[1:-1], [True]])
+    return np.column_stack([times[:-1][starts], times[1:][ends]])

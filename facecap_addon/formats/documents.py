@@ -1,0 +1,83 @@
+"""Mappings and calibrations as versioned JSON. See docs/formats.md."""
+
+import json
+import sys
+import types
+from collections.abc import Mapping
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from ..core.errors import FaceCapError, about_file
+from ..core.files import AnyPath, written_whole
+from ..pipeline.calibration import Calibration
+from ..pipeline.mapping import RigMapping
+
+VERSION = 1
+MAX_BYTES = 16 << 20
+
+_KINDS = {Calibration: "facecap-calibration", RigMapping: "facecap-mapping"}
+Document = TypeVar("Document", Calibration, RigMapping)
+
+
+def to_json(document: Calibration | RigMapping) -> dict[str, Any]:
+    return {"format": _KINDS[type(document)], "version": VERSION, **asdict(document)}
+
+
+def from_json(kind: type[Document], fields: object) -> Document:
+    noun = _KINDS[kind].removeprefix("facecap-")
+    if not isinstance(fields, dict) or fields.get("format") != _KINDS[kind]:
+        raise FaceCapError(f"This is not a FaceCap {noun}. Choose a file that was saved as one")
+    if fields.get("version") != VERSION:
+        raise FaceCapError(f"This {noun} was saved by a newer FaceCap. Update FaceCap to open it")
+    return _build(kind, {name: value for name, value in fields.items() if name not in ("format", "version")}, noun)
+
+
+def write_document(document: Calibration | RigMapping, path: Path) -> None:
+    with written_whole(path) as scratch:
+        scratch.write_text(json.dumps(to_json(document), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_document(kind: type[Document], path: Path) -> Document:
+    with about_file(path):
+        if path.stat().st_size > MAX_BYTES:
+            raise FaceCapError(f"It is larger than {MAX_BYTES >> 20} MB. Check that this is the right file")
+        try:
+            fields = json.loads(path.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise FaceCapError(f"It is not valid JSON ({error}). Mend it, or save it again") from error
+        return from_json(kind, fields)
+
+
+def chosen_calibration(choice: AnyPath) -> Calibration:
+    """From "none", "auto" or the path of a saved one."""
+    named = {"none": Calibration("NONE"), "auto": Calibration("AUTO")}
+    return named.get(str(choice).lower()) or read_document(Calibration, Path(choice))
+
+
+def _build(kind: Any, value: Any, where: str) -> Any:
+    """Make a `kind` from JSON, checking it against the dataclasses' annotations."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is types.UnionType:
+        return None if value is None else _build(arguments[0], value, where)
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
+        return _build_dataclass(kind, value, where)
+    if origin is Mapping and isinstance(value, dict):
+        return {name: _build(arguments[1], item, f"{where}.{name}") for name, item in value.items()}
+    if origin is tuple and isinstance(value, list | tuple) and (... in arguments or len(value) == len(arguments)):
+        return tuple(_build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
+    if kind is float and type(value) in (int, float) and abs(value) <= sys.float_info.max:
+        return float(value)
+    if (origin is Literal and value in arguments) or (kind in (str, bool) and type(value) is kind):
+        return value
+    raise FaceCapError(f"{where} cannot be {json.dumps(value)[:40]}. Mend it, or save the file again")
+
+
+def _build_dataclass(kind: type, fields: dict[str, Any], where: str) -> Any:
+    hints = get_type_hints(kind)
+    if unknown := fields.keys() - hints.keys():
+        raise FaceCapError(f"{where} has an unknown setting, '{min(unknown)}'. Known ones: {', '.join(hints)}")
+    try:
+        return kind(**{name: _build(hints[name], value, f"{where}.{name}") for name, value in fields.items()})
+    except TypeError as error:
+        raise FaceCapError(f"{where} is incomplete ({error}). Mend it, or save the file again") from error

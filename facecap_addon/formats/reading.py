@@ -1,0 +1,37 @@
+"""What every reader is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.errors import FaceCapError
+from ..core.streams import Floats
+
+MAX_TEXT_BYTES = 1 << 30
+RATE_REMEDY = "Give its samples per second with --rate (Rate, in Blender's import options)"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    rate: float | None = None
+    """Samples per second, in place of the file's own times."""
+
+    def __post_init__(self) -> None:
+        if self.rate is not None and not 0 < self.rate < float("inf"):
+            raise FaceCapError(f"A rate of {self.rate} is not possible. Give the samples per second, such as 30")
+
+    def even_times(self, count: int) -> Floats | None:
+        return np.arange(count) / self.rate if self.rate else None
+
+
+@dataclass(frozen=True)
+class TakeInput:
+    data: bytes
+    options: ReadOptions
+
+    @cached_property
+    def lines(self) -> list[str]:
+        if len(self.data) > MAX_TEXT_BYTES:
+            raise FaceCapError(f"A text take may have up to {MAX_TEXT_BYTES >> 30} GB. Split it into shorter takes")
+        return self.data.decode("utf-8-sig", errors="replace").splitlines(keepends=True)

@@ -1,0 +1,104 @@
+"""The one record format: take files, the link to Blender and the bridge. See docs/formats.md.
+
+Every block describes itself, so a reader can start anywhere and damage costs only the blocks that it touches.
+"""
+
+import json
+import struct
+from dataclasses import dataclass
+from functools import lru_cache
+from math import prod
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from ..core.streams import Stream
+
+VERSION = 1
+MARKER = b"\x89FCP"
+MAX_BLOCK_BYTES = 64 << 20
+
+Note = dict[str, Any]
+"""Any block but samples: a JSON object with a "type"."""
+Message = Stream | Note
+
+_SIZES = struct.Struct("<II")
+_PREFIX = struct.Struct("<4sIIII")  # Marker, text size, data size, checksum of the sizes, checksum of the body.
+_TIME, _VALUE = np.dtype("<f8"), np.dtype("<f4")
+
+
+class _Layout(NamedTuple):
+    stream: str
+    subject: str
+    channels: tuple[str, ...]
+    shape: tuple[int, ...]
+
+
+def encode(message: Message) -> bytes:
+    if isinstance(message, Stream):
+        text = _describe(_Layout(message.name, message.subject, message.channels, message.values.shape[1:]))
+        data = message.times.astype(_TIME).tobytes() + message.values.astype(_VALUE).tobytes()
+    else:
+        text, data = json.dumps(message).encode(), b""
+    sizes_checksum = crc32(_SIZES.pack(len(text), len(data)))
+    return _PREFIX.pack(MARKER, len(text), len(data), sizes_checksum, crc32(text + data)) + text + data
+
+
+@lru_cache(maxsize=64)
+def _describe(layout: _Layout) -> bytes:
+    return json.dumps({"type": "samples", **layout._asdict()}, separators=(",", ":")).encode()
+
+
+@dataclass
+class Decoded:
+    messages: list[Message]
+    consumed: int
+    """Bytes dealt with. The rest is the start of a block that has not come whole."""
+    damaged: int
+    """Bytes skipped."""
+
+
+def decode(buffer: bytes) -> Decoded:
+    result = Decoded([], 0, 0)
+    while (start := result.consumed) + _PREFIX.size <= len(buffer):
+        marker, text_size, data_size, sizes_checksum, checksum = _PREFIX.unpack_from(buffer, start)
+        body = start + _PREFIX.size
+        end = body + text_size + data_size
+        if marker != MARKER or sizes_checksum != crc32(buffer[start + 4 : start + 12]) or end - body > MAX_BLOCK_BYTES:
+            following = buffer.find(MARKER, start + 1)
+            end = following if following >= 0 else len(buffer) - len(MARKER) + 1
+            result.damaged += end - start
+        elif end > len(buffer):
+            break
+        elif (message := _decode_body(buffer[body:end], text_size, checksum)) is None:
+            result.damaged += end - start
+        else:
+            result.messages.append(message)
+        result.consumed = end
+    return result
+
+
+def _decode_body(body: bytes, text_size: int, checksum: int) -> Message | None:
+    if crc32(body) != checksum:
+        return None
+    try:
+        if text_size == len(body):
+            note = json.loads(body)
+            return note if isinstance(note["type"], str) else None
+        layout = _read_layout(body[:text_size])
+        count = (len(body) - text_size) // (_TIME.itemsize + _VALUE.itemsize * prod(layout.shape))
+        times = np.frombuffer(body, _TIME, count, text_size)
+        values = np.frombuffer(body, _VALUE, offset=text_size + times.nbytes).reshape(count, *layout.shape)
+    except (ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
+        return None
+    return Stream(layout.stream, layout.channels, times, values, layout.subject)
+
+
+@lru_cache(maxsize=64)
+def _read_layout(text: bytes) -> _Layout:
+    fields = json.loads(text)
+    channels, shape = tuple(map(str, fields["channels"])), tuple(map(int, fields["shape"]))
+    if channels and shape != (len(channels),):
+        raise ValueError("the shape does not fit the channels")
+    return _Layout(str(fields["stream"]), str(fields["subject"]), channels, shape)

@@ -1,0 +1,131 @@
+"""Tables as spreadsheets and people save them: any separator, decimal commas, titles and blank rows."""
+
+import csv
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Self
+
+import numpy as np
+
+from ..core.errors import FaceCapError
+from ..core.streams import Floats
+from .reading import RATE_REMEDY
+
+_SEPARATORS = ",;\t|"
+_LINES_SEARCHED_FOR_HEADER = 50
+_LONGEST_HEADER = 100_000
+_BLANK = _SEPARATORS + ' "\r\n\xa0'
+_NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
+_LARGEST_VALUE = 1e30
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error as error:
+        raise FaceCapError(f"A row cannot be read ({error}). Export the take again") from error
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
+
+
+class Table:
+    def __init__(self, lines: list[str], header_index: int, header: list[str], separator: str) -> None:
+        self.header = header
+        self.warnings: list[str] = []
+        self._separator = separator
+        first, header_line = header_index + 1, lines[header_index]
+        self._line_numbers = [
+            number
+            for number, line in enumerate(lines[first:], first + 1)
+            if line.lstrip(_BLANK) and line != header_line
+        ]
+        self._rows = [lines[number - 1] for number in self._line_numbers]
+
+    @classmethod
+    def find(cls, lines: list[str], is_header: Callable[[list[str]], bool]) -> Self | None:
+        """The table under the first line that `is_header` accepts."""
+        for index, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER]):
+            separator = max(_SEPARATORS, key=line.count)
+            if len(line) <= _LONGEST_HEADER and is_header(header := split_cells(line, separator)):
+                return cls(lines, index, header, separator)
+        return None
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def cells(self, row: int) -> list[str]:
+        return split_cells(self._rows[row], self._separator)
+
+    def error_at(self, row: int, problem: str) -> FaceCapError:
+        return FaceCapError(f"Line {self._line_numbers[row]} {problem}")
+
+    def drop_cut_off_row(self, is_gap: Callable[[list[str]], bool]) -> None:
+        """Leave out a last row that is too short, unless it is the format's way of saying "no face"."""
+        if self._rows and self._is_short(-1) and not is_gap(self.cells(-1)):
+            self.warnings.append(f"Line {self._line_numbers.pop()} is cut off and was left out")
+            self._rows.pop()
+        if not self._rows:
+            raise FaceCapError("It has a header but no samples. Record or export the take again")
+
+    def _is_short(self, row: int) -> bool:
+        return self._rows[row].count(self._separator) + 1 < len(self.header)
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """(rows, columns), NaN for an empty cell."""
+        rows = self._rows if self._separator == "," else [row.replace(",", ".") for row in self._rows]
+        width = len(self.header)
+        plain = np.array([row.count(self._separator) + 1 == width and '"' not in row for row in rows], bool)
+        values = np.full((len(rows), len(columns)), np.nan)
+        self._read_rows(rows, np.flatnonzero(plain).tolist(), columns, values)
+        for row in np.flatnonzero(~plain).tolist():
+            values[row] = self._read_cells(row, columns)
+        if (too_large := np.abs(values) > _LARGEST_VALUE).any():
+            row, column = np.argwhere(too_large)[0]
+            raise self._bad_cell(row, columns[column])
+        return values
+
+    def _read_rows(self, rows: list[str], indices: list[int], columns: Sequence[int], values: Floats) -> None:
+        """numpy is fast but refuses empty cells, so only the stretches that have them are read cell by cell."""
+        for start in range(0, len(indices), 512):
+            stretch = indices[start : start + 512]
+            try:
+                lines = [rows[index] for index in stretch]
+                values[stretch] = np.loadtxt(lines, delimiter=self._separator, usecols=columns, comments=None, ndmin=2)
+            except ValueError:
+                values[stretch] = [self._read_cells(index, columns) for index in stretch]
+
+    def _read_cells(self, row: int, columns: Sequence[int]) -> list[float]:
+        cells = self.cells(row)
+        if len(cells) > len(self.header):
+            raise self.error_at(
+                row,
+                f"has {len(cells)} cells, but the header has {len(self.header)}. "
+                "If its numbers have decimal commas, save the file with semicolons between the cells",
+            )
+        return [self._number(cells[column], row, column) if column < len(cells) else np.nan for column in columns]
+
+    def _number(self, cell: str, row: int, column: int) -> float:
+        if cell.lower() in _NO_VALUE:
+            return np.nan
+        with suppress(ValueError):
+            return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        raise self._bad_cell(row, column)
+
+    def _bad_cell(self, row: int, column: int) -> FaceCapError:
+        found = self.cells(row)[column][:40]
+        return self.error_at(row, f"has '{found}' under {self.header[column]}. Put a number there, or empty the cell")
+
+    def check_times(self, times: Floats) -> Floats:
+        """Times must not fall. Rows that repeat a time are dropped later, with a warning here."""
+        if np.isnan(times).any():
+            raise self.error_at(int(np.isnan(times).argmax()), f"has no time. Mend or remove it. Or: {RATE_REMEDY}")
+        steps = np.diff(times)
+        if (steps < 0).any():
+            row = int((steps < 0).argmax()) + 1
+            raise self.error_at(row, f"goes back in time. Sort the rows, or split the takes. Or: {RATE_REMEDY}")
+        if (repeats := int((steps == 0).sum())) > len(steps) / 2:
+            raise FaceCapError(f"Most of its rows repeat a time, so its times are unusable. {RATE_REMEDY}")
+        if repeats:
+            self.warnings.append(f"{repeats} rows repeat the time of the row before and were left out")
+        return times

@@ -1,0 +1,37 @@
+"""Adds the common channels that a device's own ones imply. Its own stay, so that a mapping can read either."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..core.channels import HALVES, SIDES
+from ..core.streams import Floats, Stream
+from ..core.vocabularies import unit_of
+
+
+@lru_cache(maxsize=32)
+def _recipes(channels: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
+    """The added channels, and a matrix that makes them from each channel's parts above and below rest."""
+    recipes: dict[str, Floats] = {}
+    for index, channel in enumerate(channels):
+        unit = unit_of(channel)
+        for part, meaning in ((index, unit.positive), (index + len(channels), unit.negative)):
+            for name, amount in meaning.items():
+                recipes.setdefault(name, np.zeros(2 * len(channels)))[part] += amount
+    for whole in dict.fromkeys(half.removesuffix("Left").removesuffix("Right") for half in HALVES):
+        if halves := [recipes[whole + side] for side in SIDES if whole + side in recipes]:
+            recipes.setdefault(whole, np.mean(halves, axis=0))
+        elif whole in recipes:
+            recipes |= {whole + side: recipes[whole] for side in SIDES}
+    added = {name: recipe for name, recipe in recipes.items() if name not in channels}
+    return tuple(added), np.array(list(added.values()), np.float32).reshape(len(added), 2 * len(channels)).T
+
+
+def adapt(face: Stream) -> Stream:
+    names, matrix = _recipes(face.channels)
+    parts = np.fmax(np.concatenate([face.values, -face.values], axis=1), 0)
+    added = parts @ matrix
+    if (absent := np.isnan(face.values)).any():
+        added[np.tile(absent, 2) @ np.abs(matrix) > 0] = np.nan
+    return replace(face, channels=face.channels + names, values=np.concatenate([face.values, added], axis=1))

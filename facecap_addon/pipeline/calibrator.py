@@ -1,0 +1,94 @@
+"""Applies a calibration: as samples come, or to a whole take with hindsight."""
+
+import numpy as np
+
+from ..core import rotations
+from ..core.streams import Floats
+from .calibration import Calibration, Levels, Scale, Traits, stored_levels
+from .levels import Histogram, RunningExtremes
+
+_SAMPLES_PER_ESTIMATE = 15
+_SAMPLES_FOR_NEUTRAL_HEAD = 30
+
+
+class FaceCalibrator:
+    """Takes (samples, channels). What it has learned outlives a change of `calibration`."""
+
+    def __init__(self, channels: tuple[str, ...], calibration: Calibration) -> None:
+        self.channels = channels
+        self._traits = Traits(channels)
+        self._extremes = RunningExtremes(self._traits)
+        self._histogram = Histogram(self._traits)
+        self._seen = 0
+        self.configure(calibration)
+
+    def configure(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self._stored = stored_levels(calibration, self.channels)
+        self._is_stored = np.array([channel in calibration.ranges for channel in self.channels], bool)
+        self._scale = self._scale_for(self._histogram.levels() if calibration.method == "AUTO" else self._stored)
+
+    def _scale_for(self, learned: Levels) -> Scale:
+        levels = learned._replace(
+            rest=np.where(self._is_stored, self._stored.rest, learned.rest),
+            noise=np.where(self._is_stored, self._stored.noise, learned.noise),
+        )
+        return Scale(levels, self._traits, self._calibration.margin)
+
+    def live(self, values: Floats) -> Floats:
+        """The result does not depend on how the samples are cut into chunks."""
+        match self._calibration.method:
+            case "NONE":
+                return values
+            case "TRAINED":
+                return self._scale(values)
+            case "RUNNING":
+                return self._scale_for(self._extremes.add(values))(values)
+        return np.concatenate([self._learn(sample) for sample in values[:, np.newaxis]])
+
+    def _learn(self, sample: Floats) -> Floats:
+        self._histogram.add(sample)
+        if self._seen % _SAMPLES_PER_ESTIMATE == 0:
+            self._scale = self._scale_for(self._histogram.levels())
+        self._seen += 1
+        return self._scale(sample)
+
+    def whole(self, values: Floats) -> Floats:
+        match self._calibration.method:
+            case "RUNNING":
+                extremes = self._extremes.add(values)
+                return self._scale_for(Levels(*(level[-1] for level in extremes)))(values)
+            case "AUTO":
+                self._histogram.add(values)
+                return self._scale_for(self._histogram.levels())(values)
+        return self.live(values)
+
+
+class HeadCalibrator:
+    """Takes (samples, 4), and measures them from the neutral pose."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        self._first: list[Floats] = []
+        self._learned = np.array(rotations.IDENTITY)
+        self.configure(calibration)
+
+    def configure(self, calibration: Calibration) -> None:
+        stored = calibration.head if calibration.method != "NONE" else None
+        self._learns = stored is None and calibration.method == "AUTO"
+        self._neutral = self._learned if self._learns else rotations.normalized(np.array(stored or rotations.IDENTITY))
+
+    def live(self, turns: Floats) -> Floats:
+        """Without a stored neutral pose, the first second's is kept: one that drifted would undo a held turn."""
+        if not (self._learns and len(turns) and len(self._first) < _SAMPLES_FOR_NEUTRAL_HEAD):
+            return self._from_neutral(turns)
+        self._first.append(turns[0])
+        self._neutral = self._learned = rotations.typical(np.array(self._first))
+        return np.concatenate([self._from_neutral(turns[:1]), self.live(turns[1:])])
+
+    def whole(self, turns: Floats) -> Floats:
+        if self._learns:
+            self._neutral = rotations.typical(turns)
+        return self._from_neutral(turns)
+
+    def _from_neutral(self, turns: Floats) -> Floats:
+        return rotations.multiply(rotations.inverse(self._neutral), turns)

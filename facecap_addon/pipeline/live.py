@@ -1,0 +1,67 @@
+"""The causal stages: calibrate, filter, adapt. While the face is lost, the last pose holds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core import rotations
+from ..core.streams import Floats, Stream
+from ..core.vocabularies import mirrored
+from .adapter import adapt
+from .calibrator import FaceCalibrator, HeadCalibrator
+from .one_euro import OneEuro
+from .performance import Tuning
+
+
+class LiveStages:
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self._face_calibrator: FaceCalibrator | None = None
+        self._head_calibrator = HeadCalibrator(tuning.calibration)
+        self._face_filter, self._head_filter = OneEuro(tuning.smoothing), OneEuro(tuning.smoothing)
+        self._last_face: Floats = np.empty(0)
+        self._last_turn: Floats = np.array(rotations.IDENTITY)
+
+    def configure(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self._face_filter.smoothing = self._head_filter.smoothing = tuning.smoothing
+        self._head_calibrator.configure(tuning.calibration)
+        if self._face_calibrator:
+            self._face_calibrator.configure(tuning.calibration)
+
+    def face(self, raw: Stream) -> Stream | None:
+        """The samples that had a face, finished."""
+        if self._face_calibrator is None or self._face_calibrator.channels != raw.channels:
+            self._face_calibrator = FaceCalibrator(raw.channels, self._tuning.calibration)
+            self._face_filter = OneEuro(self._tuning.smoothing)
+            self._last_face = np.zeros(len(raw.channels), np.float32)
+        if not np.isfinite(raw.values).all():
+            raw = self._hold_absent_values(raw.rows(raw.measured()))
+        if not len(raw):
+            return None
+        self._last_face = raw.values[-1]
+        face = replace(raw, values=self._face_filter(raw.times, self._face_calibrator.live(raw.values)))
+        return adapt(mirrored(face) if self._tuning.mirror else face)
+
+    def _hold_absent_values(self, raw: Stream) -> Stream:
+        values, last = raw.values.copy(), self._last_face
+        for row in values:
+            last = row[:] = np.where(np.isfinite(row), row, last)
+        return replace(raw, values=values)
+
+    def head(self, raw: Stream) -> Floats | None:
+        """(samples, 4) for the samples that had a head."""
+        times, turns = measured_turns(raw)
+        if not len(times):
+            return None
+        turns = rotations.continuous(self._head_calibrator.live(turns), self._last_turn)
+        self._last_turn = turns[-1]
+        turns = rotations.normalized(self._head_filter(times, turns))
+        return turns * rotations.MIRROR if self._tuning.mirror else turns
+
+
+def measured_turns(head: Stream) -> tuple[Floats, Floats]:
+    """Times and (samples, 4) rotations, without the absent ones and the all-zero ones that trackers start with."""
+    turns = head.values[:, :4].astype(float)
+    usable = np.abs((turns * turns).sum(axis=1) - 1) < 0.5
+    return head.times[usable], turns[usable]

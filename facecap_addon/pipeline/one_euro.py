@@ -1,0 +1,36 @@
+"""The One Euro filter (Casiez, Roussel and Vogel, 2012): smooth while still, quick while moving."""
+
+from math import tau
+
+import numpy as np
+
+from ..core.streams import Floats
+
+_SPEED_CUTOFF = 3.0
+_LIGHTEST_CUTOFF, _HEAVIEST_CUTOFF = 8.0, 0.25
+_HERTZ_PER_SPEED = 2.0
+
+
+class OneEuro:
+    """Takes (samples, channels). The result does not depend on how the samples are cut into chunks."""
+
+    def __init__(self, smoothing: float) -> None:
+        self.smoothing = smoothing
+        self._state: tuple[float, Floats, Floats] | None = None
+
+    def __call__(self, times: Floats, values: Floats) -> Floats:
+        if self.smoothing == 0:
+            self._state = None
+            return values
+        resting_cutoff = _LIGHTEST_CUTOFF * (_HEAVIEST_CUTOFF / _LIGHTEST_CUTOFF) ** self.smoothing
+        result = np.empty_like(values)
+        last_time, level, speed = self._state or (float(times[0]), values[0], np.zeros_like(values[0]))
+        for index, time in enumerate(times.tolist()):
+            step = max(time - last_time, 1e-4)
+            change = values[index] - level
+            speed = speed + (change / step - speed) * (1 - 1 / (1 + tau * _SPEED_CUTOFF * step))
+            pull = np.abs(speed) * (_HERTZ_PER_SPEED * tau * step) + resting_cutoff * tau * step
+            result[index] = level = level + change * (pull / (1 + pull))
+            last_time = time
+        self._state = last_time, level, speed
+        return result

@@ -1,0 +1,30 @@
+"""What the stages are told, and what they deliver to a rig."""
+
+from dataclasses import dataclass, field
+
+from ..core.errors import FaceCapError
+from ..core.streams import Floats, Stream
+from .calibration import Calibration
+
+DEFAULT_SMOOTHING = 0.5
+
+
+@dataclass(frozen=True)
+class Tuning:
+    calibration: Calibration = field(default_factory=Calibration)
+    smoothing: float = DEFAULT_SMOOTHING
+    mirror: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.smoothing <= 1:
+            raise FaceCapError(f"A smoothing of {self.smoothing} is not possible. Choose one from 0 to 1")
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Finished motion, without gaps: one frame live, all of them in a bake. None where nothing was measured."""
+
+    face: Stream | None
+    """The device's calibrated channels and the common ones."""
+    head: Floats | None
+    """(frames, 4), continuous, from the neutral pose."""

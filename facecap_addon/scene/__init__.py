@@ -1,0 +1,1 @@
+"""Internal. All reading and writing of Blender data."""

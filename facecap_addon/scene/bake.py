@@ -1,0 +1,131 @@
+"""Bakes a take to new actions, at the scene's own rate and without stepping through its frames."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from bpy.types import Action, Scene
+
+from ..core import rotations
+from ..core.errors import FaceCapError
+from ..core.files import AnyPath
+from ..core.streams import Floats
+from ..core.take import Take
+from ..formats.documents import chosen_calibration, from_json
+from ..pipeline.calibration import Calibration
+from ..pipeline.offline import frame_times, perform
+from ..pipeline.performance import Performance, Tuning
+from ..pipeline.reduction import needed_keys
+from . import live
+from .actions import Curve, active_curves, check_animatable, play_new_action
+from .joints import bind_joints
+from .keys import KeyDriver
+from .mappings import mapping_of, require_character
+from .performers import active_item, scene_of, tuning_of
+from .properties import FaceCapPerformer as Performer
+from .properties import FaceCapTake
+from .takes import load_take
+
+_BAKED_FROM = "facecap_take"
+
+
+@dataclass(frozen=True)
+class BakeResult:
+    actions: tuple[Action, ...]
+    """One for each animated object and each mesh's shape keys."""
+    frame_start: int
+    frame_end: int
+    warnings: tuple[str, ...]
+
+
+class _Track(NamedTuple):
+    """One value per frame for one number of the rig."""
+
+    owner: Any
+    label: str
+    path: str
+    component: int
+    group: str
+    values: Floats
+
+
+def scene_fps(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: AnyPath | None = None) -> BakeResult:
+    """Bake a take from the list, by default the active one. `calibration` is "none", "auto" or a file."""
+    entry = take or active_item(performer.takes, performer.active_take)
+    if entry is None:
+        raise FaceCapError("There is no take to bake. Record or import one")
+    scene, raw = scene_of(performer), load_take(entry)
+    times = frame_times(raw, scene_fps(scene))
+    performance = perform(raw, _tuning(performer, raw, calibration), times)
+    first, last = performer.start_frame, performer.start_frame + len(times) - 1
+
+    with live.suspended():
+        tracks: dict[Any, list[_Track]] = defaultdict(list)
+        for track in _tracks(performer, performance):
+            check_animatable(track.owner)
+            tracks[track.owner].append(track)
+        if not tracks:
+            raise FaceCapError(f"Nothing in {entry.name} moves this character. Press Auto Map, or add mapping rows")
+        actions = tuple(_write(owner, own, entry.name, first, performer.tolerance) for owner, own in tracks.items())
+        scene.frame_end = max(scene.frame_end, last)
+        scene.frame_set(scene.frame_current)
+    return BakeResult(actions, first, last, raw.warnings)
+
+
+def _tuning(performer: Performer, take: Take, choice: AnyPath | None) -> Tuning:
+    tuning = tuning_of(performer)
+    if choice is not None:
+        return replace(tuning, calibration=chosen_calibration(choice))
+    if performer.bake_calibration == "RECORDED" and "calibration" in take.meta:
+        return replace(tuning, calibration=from_json(Calibration, take.meta["calibration"]))
+    return tuning
+
+
+def _tracks(performer: Performer, performance: Performance) -> Iterator[_Track]:
+    character, mapping = require_character(performer), mapping_of(performer)
+    if performance.face:
+        driver = KeyDriver(mapping.rows, character, performance.face.channels)
+        weights = driver(performance.face.values)
+        for mesh in driver.meshes:
+            keys = mesh.keys()
+            for index, values in zip(mesh.indices.tolist(), weights[:, mesh.outputs].T, strict=True):
+                path = keys.key_blocks[index].path_from_id("value")
+                yield _Track(keys, f"{keys.user.name} Keys", path, 0, "Face", values)
+    if performance.head is not None:
+        vectors = rotations.to_vector(performance.head)
+        for turner in bind_joints(mapping):
+            holder = turner.target.holder()
+            path = holder.path_from_id(turner.target.attribute)
+            for index, values in enumerate(turner.values(vectors).T):
+                yield _Track(holder.id_data, holder.id_data.name, path, index, holder.name, values)
+
+
+def _write(owner: Any, tracks: list[_Track], take_name: str, first_frame: int, tolerance: float) -> Action:
+    _clear_earlier_bake(owner)
+    curves = []
+    for track in tracks:
+        kept = needed_keys(track.values, tolerance)
+        curves.append(Curve(track.path, track.component, track.group, kept + float(first_frame), track.values[kept]))
+    action = play_new_action(owner, f"{take_name} {tracks[0].label}", curves)
+    action[_BAKED_FROM] = take_name
+    return action
+
+
+def _clear_earlier_bake(owner: Any) -> None:
+    """What the earlier take moved and this one does not would otherwise stay frozen in mid-expression."""
+    animation = owner.animation_data
+    if not (animation and animation.action and _BAKED_FROM in animation.action):
+        return
+    for curve in active_curves(owner):
+        holder_path, _, attribute = curve.data_path.rpartition(".")
+        try:
+            holder = owner.path_resolve(holder_path) if holder_path else owner
+            definition = holder.bl_rna.properties[attribute]
+        except (ValueError, KeyError):
+            continue
+        setattr(holder, attribute, definition.default_array if definition.is_array else 0)

@@ -1,0 +1,132 @@
+"""Adds and finds performers, and reads their settings into plain data."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..capture.catalog import SOURCES
+from ..core.errors import FaceCapError
+from ..core.files import AnyPath
+from ..formats.documents import read_document, write_document
+from ..pipeline.calibration import Calibration, Range
+from ..pipeline.performance import Tuning
+from ..sources.base import SourceSettings
+from . import properties
+from .character import find_character
+from .properties import FaceCapPerformer as Performer
+from .properties import settings_of
+
+T = TypeVar("T")
+PerformerKey = tuple[int, str]
+"""Finds a performer again after an undo, when the Python object is stale."""
+
+
+def current_scene() -> Scene:
+    assert bpy.context.scene
+    return bpy.context.scene
+
+
+def scene_of(performer: Performer) -> Scene:
+    assert isinstance(performer.id_data, Scene)
+    return performer.id_data
+
+
+def key_of(performer: Performer) -> PerformerKey:
+    return scene_of(performer).session_uid, performer.uid
+
+
+def find_performer(key: PerformerKey) -> Performer | None:
+    for scene in bpy.data.scenes:
+        if scene.session_uid == key[0]:
+            return next((performer for performer in settings_of(scene).performers if performer.uid == key[1]), None)
+    return None
+
+
+def active_performer() -> Performer | None:
+    """The performer that the panel shows."""
+    settings = settings_of(current_scene())
+    return active_item(settings.performers, settings.active_performer)
+
+
+def active_item(collection: Any, index: int) -> Any:
+    return collection[index] if 0 <= index < len(collection) else None
+
+
+def add_performer(*objects: Object) -> Performer:
+    """Add a performer to the scene, with the character that the objects belong to."""
+    settings = settings_of(current_scene())
+    if settings.version > properties.VERSION:
+        raise FaceCapError("This scene was set up by a newer FaceCap. Update FaceCap to change it")
+    settings.version = properties.VERSION
+    performer: Performer = settings.performers.add()
+    performer.uid, performer.name = uuid4().hex, f"Performer {len(settings.performers)}"
+    settings.active_performer = len(settings.performers) - 1
+    set_character(performer, *objects)
+    return performer
+
+
+def set_character(performer: Performer, *objects: Object) -> None:
+    attached = find_character(objects[:1])
+    performer.character = (attached.armature or objects[0]) if objects else None
+    performer.parts.clear()
+    for part in objects:
+        if part not in attached.objects:
+            performer.parts.add().object = part
+
+
+def from_group(kind: type[T], group: Any, **given: Any) -> T:
+    """A dataclass from the properties of the same names."""
+    names = [field.name for field in fields(kind) if field.name not in given]  # type: ignore[arg-type]
+    return kind(**{name: getattr(group, name) for name in names}, **given)
+
+
+def to_group(data: Any, group: Any, **given: Any) -> None:
+    for field in fields(data):
+        setattr(group, field.name, given.get(field.name, getattr(data, field.name)))
+
+
+def blender_path(path: AnyPath) -> Path:
+    """Absolute, with Blender's `//` resolved."""
+    return Path(bpy.path.abspath(str(path))).absolute()
+
+
+def source_settings(performer: Performer) -> SourceSettings:
+    source = performer.source
+    chosen = {name: getattr(source, name) for name in SOURCES[source.kind].fields}
+    if chosen.get("path"):
+        chosen["path"] = str(blender_path(chosen["path"]))
+    return SourceSettings(source.kind, **chosen)
+
+
+def tuning_of(performer: Performer) -> Tuning:
+    return from_group(Tuning, performer, calibration=calibration_of(performer))
+
+
+def calibration_of(performer: Performer) -> Calibration:
+    stored = performer.calibration
+    ranges = {entry.name: from_group(Range, entry) for entry in stored.ranges}
+    return from_group(Calibration, stored, ranges=ranges, head=tuple(stored.head) if any(stored.head) else None)
+
+
+def set_calibration(performer: Performer, calibration: Calibration) -> None:
+    stored = performer.calibration
+    stored.method, stored.margin, stored.head = calibration.method, calibration.margin, calibration.head or (0,) * 4
+    stored.ranges.clear()
+    for channel, levels in calibration.ranges.items():
+        entry = stored.ranges.add()
+        entry.name = channel
+        to_group(levels, entry)
+
+
+def save_calibration(performer: Performer, path: AnyPath) -> None:
+    """Write the performer's calibration as JSON."""
+    write_document(calibration_of(performer), blender_path(path))
+
+
+def load_calibration(performer: Performer, path: AnyPath) -> None:
+    """Replace the performer's calibration with a saved one."""
+    set_calibration(performer, read_document(Calibration, blender_path(path)))

@@ -1,0 +1,171 @@
+"""What a .blend stores. Names, defaults and enum numbers here are promised to every saved file."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from ..capture.catalog import SOURCES
+from ..pipeline.calibration import MAX_MARGIN, Calibration
+from ..pipeline.mapping import DEFAULT_NECK_SHARE
+from ..pipeline.performance import DEFAULT_SMOOTHING
+from . import suggestions
+from .revision import touch
+
+VERSION = 1
+
+_PATH: dict[str, Any] = {"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if bpy.app.version >= (4, 5) else {}
+
+
+def setting(kind: Any, name: str, description: str, **options: Any) -> Any:
+    """A property that cannot be keyed, and that a live preview follows."""
+    return kind(name=name, description=description, **{"options": set(), "update": touch, **options})
+
+
+def _factor(name: str, description: str, default: float, most: float = 1) -> Any:
+    return setting(FloatProperty, name, description, default=default, min=0, max=most, subtype="FACTOR")
+
+
+class FaceCapRow(PropertyGroup):
+    channel: setting(StringProperty, "Channel", "What the row reads", search=suggestions.channels)
+    target: setting(StringProperty, "Shape Key", "What the row drives", search=suggestions.targets)
+    object: setting(PointerProperty, "Only On", "Drive this mesh alone, not every one that has the key", type=Object)
+    enabled: setting(BoolProperty, "Enabled", "Use this row", default=True)
+    input_min: setting(FloatProperty, "From", "The channel's value that gives 0", soft_min=-1, soft_max=1)
+    input_max: setting(
+        FloatProperty, "To", "The value that gives 1; -1 reads a negative half", default=1, soft_min=-1, soft_max=1
+    )
+    gain: setting(FloatProperty, "Gain", "Multiplies the result", default=1, soft_min=-2, soft_max=2)
+    invert: setting(BoolProperty, "Invert", "Run from 1 to 0")
+    clamp: setting(BoolProperty, "Clamp", "Ignore input beyond the range", default=True)
+
+
+class FaceCapJoint(PropertyGroup):
+    object: setting(PointerProperty, "Object", "The armature, or an object that turns as a whole", type=Object)
+    bone: setting(StringProperty, "Bone", "The bone that turns")
+
+
+class FaceCapPart(PropertyGroup):
+    object: PointerProperty(type=Object)
+
+
+class FaceCapRange(PropertyGroup):
+    """Named after its channel."""
+
+    rest: setting(FloatProperty, "Rest", "What the device reads on a relaxed face")
+    high: setting(FloatProperty, "High", "What it reads at full strength", default=1)
+    low: setting(FloatProperty, "Low", "What it reads at full strength the other way", default=-1)
+    noise: setting(FloatProperty, "Noise", "Movement this close to rest is ignored", min=0)
+
+
+class FaceCapCalibration(PropertyGroup):
+    method: setting(
+        EnumProperty,
+        "Method",
+        "How each channel's rest and range are found",
+        items=[
+            ("AUTO", "Automatic", "Estimate rest and range from the performance, with no posing", 0),
+            ("RUNNING", "Running Extremes", "Use the lowest and highest values so far", 1),
+            ("TRAINED", "Trained Poses", "Use the values in the table", 2),
+            ("NONE", "None", "Use the device's raw values", 3),
+        ],
+    )
+    margin: _factor("Margin", "The share cut from both ends of each range", Calibration().margin, MAX_MARGIN)
+    ranges: CollectionProperty(type=FaceCapRange)
+    active_range: IntProperty(name="Channel", options=set())
+    head: setting(FloatVectorProperty, "Neutral Head", "The head's rotation at rest; zeros when not captured", size=4)
+
+
+class FaceCapSource(PropertyGroup):
+    kind: setting(
+        EnumProperty,
+        "Source",
+        "Where the performance comes from",
+        items=[(name, kind.label, kind.description, kind.number) for name, kind in SOURCES.items()],
+    )
+    host: setting(StringProperty, "Address", "The other device's address on your network")
+    port: setting(IntProperty, "Port", "0 takes the usual one", min=0, max=65535)
+    code: setting(StringProperty, "Code", "The pairing code that the bridge shows")
+    path: setting(StringProperty, "Take", "The take to play; empty for a synthetic one", subtype="FILE_PATH", **_PATH)
+    loop: setting(BoolProperty, "Loop", "Start again at the end", default=True)
+    vertices: setting(BoolProperty, "Face Vertices", "Also record the 1,347 face vertices, 30 MB a minute")
+    swap_sides: setting(BoolProperty, "Swap Sides", "Turn this on if your left wink closes the character's right eye")
+
+
+class FaceCapTake(PropertyGroup):
+    path: StringProperty(name="File", subtype="FILE_PATH", **_PATH)
+    last_seen: StringProperty(description="The absolute path, for when the .blend has moved without its takes")
+    duration: FloatProperty(name="Duration", options=set())
+    rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", options=set())
+
+
+class FaceCapPerformer(PropertyGroup):
+    uid: StringProperty(options={"HIDDEN"})
+    character: setting(PointerProperty, "Character", "Its armature, or any of its meshes", type=Object)
+    parts: CollectionProperty(type=FaceCapPart, description="Objects of the character that are not attached to it")
+    source: PointerProperty(type=FaceCapSource)
+
+    rows: CollectionProperty(type=FaceCapRow)
+    active_row: IntProperty(name="Row", options=set())
+    report: StringProperty(description="What Auto Map found")
+    head: PointerProperty(type=FaceCapJoint)
+    neck: PointerProperty(type=FaceCapJoint)
+    neck_share: _factor("Neck Share", "How much of a head turn the neck takes", DEFAULT_NECK_SHARE)
+    mirror: setting(BoolProperty, "Mirror", "Move like a reflection: your left drives the character's right")
+
+    calibration: PointerProperty(type=FaceCapCalibration)
+    smoothing: _factor("Smoothing", "Calms jitter; 0 turns all filtering off", DEFAULT_SMOOTHING)
+
+    takes: CollectionProperty(type=FaceCapTake)
+    active_take: IntProperty(name="Take", options=set())
+    start_frame: setting(IntProperty, "Start Frame", "Where a baked take begins", default=1)
+    bake_calibration: setting(
+        EnumProperty,
+        "Calibration",
+        "Which calibration a bake uses",
+        items=[
+            ("RECORDED", "As Recorded", "The take's own, or the current one if it has none", 0),
+            ("CURRENT", "Current", "The performer's present calibration", 1),
+        ],
+    )
+    tolerance: setting(
+        FloatProperty, "Tolerance", "Drop keys that change no frame by more; 0 keeps all", min=0, max=1, precision=3
+    )
+
+
+class FaceCapSettings(PropertyGroup):
+    version: IntProperty(description="The version of these settings; 0 until there is a performer")
+    performers: CollectionProperty(type=FaceCapPerformer)
+    active_performer: IntProperty(name="Performer", options=set())
+    countdown: setting(IntProperty, "Countdown", "Seconds before a recording starts", default=3, min=0, max=60)
+    stop_after: setting(FloatProperty, "Stop After", "Seconds to record; 0 records until you stop", min=0, precision=1)
+    takes_folder: setting(
+        StringProperty, "Folder", "Where takes go; empty for beside the .blend", subtype="DIR_PATH", **_PATH
+    )
+
+
+CLASSES = (
+    FaceCapRow,
+    FaceCapJoint,
+    FaceCapPart,
+    FaceCapRange,
+    FaceCapCalibration,
+    FaceCapSource,
+    FaceCapTake,
+    FaceCapPerformer,
+    FaceCapSettings,
+)
+
+
+def settings_of(scene: Any) -> FaceCapSettings:
+    return scene.facecap

@@ -1,0 +1,84 @@
+"""Puts FaceCap's properties and handlers into Blender, and takes them all out again."""
+
+import atexit
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import PointerProperty
+
+from . import live, properties, revision, takes
+
+
+def _before_load(*_: object) -> None:
+    live.disconnect_all()
+    live.problems.clear()
+    takes.forget_recordings()
+
+
+def _before_save(destination: str, *_: object) -> None:
+    live.restore_poses()
+    takes.rebase_paths(destination, locate=True)
+
+
+def _after_save(*_: object) -> None:
+    # After Save Copy, the open file is still the old one.
+    takes.rebase_paths(bpy.data.filepath, locate=False)
+
+
+def _after_undo(*_: object) -> None:
+    revision.touch()
+    takes.relist_recordings()
+
+
+def _after_frame_change(*_: object) -> None:
+    """Only playback shows the live pose here: renders and exporters also change frames, and must see the keys."""
+    if not live.sessions or bpy.app.is_job_running("RENDER"):
+        return
+    screen = bpy.context.screen
+    if screen and screen.is_animation_playing:
+        live.show_again()
+    else:
+        revision.touch()
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "load_pre": _before_load,
+    "save_pre": _before_save,
+    "save_post": _after_save,
+    "save_post_fail": _after_save,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "frame_change_post": _after_frame_change,
+}
+_Scene: Any = bpy.types.Scene
+
+
+def register() -> None:
+    if hasattr(_Scene, "facecap"):
+        return
+    for cls in properties.CLASSES:
+        bpy.utils.register_class(cls)
+    _Scene.facecap = PointerProperty(type=properties.FaceCapSettings)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(persistent(handler))
+
+
+def register_for_script() -> None:
+    """For a script that has not enabled the extension. bpy 4 hangs on exit if anything stays registered."""
+    if not hasattr(_Scene, "facecap"):
+        register()
+        atexit.register(unregister)
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    if not properties.FaceCapSettings.is_registered:  # type: ignore[attr-defined]
+        return
+    _before_load()
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
+    del _Scene.facecap
+    for cls in reversed(properties.CLASSES):
+        bpy.utils.unregister_class(cls)

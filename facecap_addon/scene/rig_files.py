@@ -1,0 +1,70 @@
+"""Opens a rig file and saves the result, for batch work."""
+
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ..core.errors import FaceCapError, about_file
+from ..core.files import AnyPath, written_whole
+from .character import find_character, key_names
+from .performers import active_performer, add_performer, current_scene
+from .properties import FaceCapPerformer as Performer
+
+
+def open_rig(path: AnyPath) -> Performer:
+    """Replace the open file with a `.blend`, `.fbx`, `.glb` or `.vrm`. Returns its own performer, or a new one."""
+    file = Path(path).absolute()
+    with about_file(file):
+        file.stat()
+        try:
+            _open(file)
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+            raise FaceCapError(f"Blender cannot read it ({cause}). Export the rig again") from error
+        if (performer := active_performer()) and performer.character:
+            return performer
+        objects = current_scene().objects
+        meshes = sorted((part for part in objects if key_names(part)), key=lambda mesh: -len(key_names(mesh)))
+        chosen = meshes or [part for part in objects if part.type == "ARMATURE"]
+        if not chosen:
+            raise FaceCapError("It has no shape keys and no armature. Choose a rigged character")
+        # Loose meshes may be teeth or hair; what belongs to another armature is another character.
+        loose = [part for part in objects if part.type == "MESH" and part.visible_get()]
+        return add_performer(chosen[0], *(part for part in loose if not find_character([part]).armature))
+
+
+def _open(file: Path) -> None:
+    match file.suffix.lower():
+        case ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
+        case ".fbx":
+            start_empty()
+            bpy.ops.import_scene.fbx(filepath=str(file))
+        case ".glb" | ".gltf" | ".vrm":
+            start_empty()
+            bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
+        case _:
+            raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb or .vrm")
+
+
+def start_empty() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def save_blend(path: Path) -> None:
+    with written_whole(path.absolute()) as scratch:
+        # Relative paths must suit the final folder, so the scratch file lies in it too.
+        beside = scratch.parent.with_suffix(".blend")
+        try:
+            bpy.ops.wm.save_as_mainfile(filepath=str(beside), copy=True, compress=True)
+        except RuntimeError as error:
+            raise FaceCapError(f"Blender cannot save it ({str(error).strip()}). Choose another place") from error
+        beside.replace(scratch)
+
+
+def set_fps(scene: Scene, fps: float) -> None:
+    """29.97 and its kin are stored as Blender's presets store them."""
+    whole = round(fps)
+    scene.render.fps = whole
+    scene.render.fps_base = 1.001 if fps != whole and abs(whole / 1.001 - fps) < 0.005 else whole / fps

@@ -1,0 +1,119 @@
+"""One connected performer: the newest sample on the character, the take in progress, the poses being trained."""
+
+from collections import deque
+from math import ceil
+from pathlib import Path
+
+from ..capture.connection import Connection
+from ..core.clock import now
+from ..core.status import NO_FACE, Status
+from ..core.streams import FACE, HEAD, Stream, join
+from ..pipeline.live import LiveStages
+from ..pipeline.performance import Performance
+from ..pipeline.training import Training
+from . import revision
+from .performers import calibration_of, set_calibration, tuning_of
+from .preview import Preview
+from .properties import FaceCapPerformer as Performer
+
+_CATCH_UP_SAMPLES = 8
+"""After a stall only this many pass through the filter. The take has them all."""
+
+
+class Session:
+    def __init__(self, performer: Performer, connection: Connection) -> None:
+        self.connection = connection
+        self.recording: Path | None = None
+        self.training: Training | None = None
+        self.performance = Performance(None, None)
+        self.newest: Stream | None = None
+        """The last raw face sample."""
+        self.delay = 0.0
+        """Seconds from that sample's capture to its display."""
+        self._stages = LiveStages(tuning_of(performer))
+        self._preview: Preview | None = None
+        self._revision = revision.current()
+        self._recent_times: deque[float] = deque(maxlen=60)
+
+    @property
+    def status(self) -> Status:
+        status = self.connection.status
+        face_lost = status.code == "tracking" and self.newest is not None and not self.newest.measured()[-1]
+        return NO_FACE if face_lost else status
+
+    @property
+    def rate(self) -> float:
+        times = self._recent_times
+        if len(times) < 2 or now() - times[-1] > 1 or times[-1] <= times[0]:
+            return 0.0
+        return (len(times) - 1) / (times[-1] - times[0])
+
+    @property
+    def prompt(self) -> str:
+        """What the performer needs to read from across the room."""
+        if self.training:
+            return self.training.prompt
+        if recording := self.recording and self.connection.recordings.get(self.recording):
+            elapsed = now() - recording.start_at
+            return (
+                f"Recording in {ceil(-elapsed)}"
+                if elapsed < 0
+                else f"Recording {elapsed // 60:.0f}:{int(elapsed % 60):02}"
+            )
+        return ""
+
+    def forget_levels(self, performer: Performer) -> None:
+        self._stages = LiveStages(tuning_of(performer))
+
+    def update(self, performer: Performer, streams: list[Stream]) -> bool:
+        """True if the character was changed."""
+        if self.training:
+            self._train(performer, self.training, streams)
+        if self._revision != revision.current():
+            self._revision = revision.current()
+            self._stages.configure(tuning_of(performer))
+            self.restore()
+        if not self._advance(streams) and self._preview:
+            return False
+        self.show(performer)
+        return True
+
+    def _advance(self, streams: list[Stream]) -> bool:
+        face, head = self.performance.face, self.performance.head
+        if parts := [stream for stream in streams if stream.name == FACE]:
+            self.newest = parts[-1]
+            self._recent_times.extend(time for part in parts for time in part.times.tolist())
+            self.delay = max(now() - self._recent_times[-1], 0)
+            if finished := self._stages.face(_tail(parts)):
+                face = finished if len(finished) == 1 else finished.rows(slice(-1, None))
+        parts = [stream for stream in streams if stream.name == HEAD]
+        if parts and (turns := self._stages.head(_tail(parts))) is not None:
+            head = turns[-1:]
+        changed = face is not self.performance.face or head is not self.performance.head
+        self.performance = Performance(face, head)
+        return changed
+
+    def show(self, performer: Performer) -> None:
+        channels = self.performance.face.channels if self.performance.face else ()
+        if self._preview and self._preview.channels == channels and self._preview.show(self.performance):
+            return
+        self.restore()
+        self._preview = Preview(performer, channels)
+        self._preview.show(self.performance)
+
+    def restore(self) -> None:
+        if self._preview:
+            self._preview.restore()
+        self._preview = None
+
+    def _train(self, performer: Performer, training: Training, streams: list[Stream]) -> None:
+        for stream in streams:
+            training.add(stream)
+        if training.finished:
+            self.training = None
+            set_calibration(performer, training.result(calibration_of(performer)))
+
+
+def _tail(parts: list[Stream]) -> Stream:
+    stream = join(parts[-_CATCH_UP_SAMPLES:])
+    return stream if len(stream) <= _CATCH_UP_SAMPLES else stream.rows(slice(-_CATCH_UP_SAMPLES, None))

@@ -1,0 +1,90 @@
+"""A performer's list of takes, and where their files are."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ..core.files import AnyPath
+from ..core.take import Take
+from ..formats.reading import ReadOptions
+from ..formats.takes import read_take
+from .performers import PerformerKey, blender_path, find_performer, key_of
+from .properties import FaceCapPerformer as Performer
+from .properties import FaceCapTake, settings_of
+
+_recorded: dict[Path, tuple[PerformerKey, float]] = {}
+"""This file's new takes. Undo would take them off the list, and a performance cannot be redone."""
+
+
+def takes_folder(scene: Scene) -> Path:
+    chosen = settings_of(scene).takes_folder or "//takes"
+    if chosen.startswith("//") and not bpy.data.filepath:
+        return Path.home() / "FaceCap Takes"
+    return blender_path(chosen)
+
+
+def file_of(entry: FaceCapTake) -> Path:
+    path = blender_path(entry.path)
+    return path if path.exists() or not entry.last_seen else Path(entry.last_seen)
+
+
+def load_take(entry: FaceCapTake) -> Take:
+    return read_take(file_of(entry), ReadOptions(entry.rate or None))
+
+
+def add_take(performer: Performer, path: AnyPath, *, rate: float | None = None) -> FaceCapTake:
+    """List a file as one of the performer's takes. It stays where it is."""
+    file = blender_path(path)
+    entry = _list(performer, file, read_take(file, ReadOptions(rate)).duration)
+    entry.rate = rate or 0
+    return entry
+
+
+def list_recording(key: PerformerKey, path: Path, duration: float) -> None:
+    _recorded[path] = key, duration
+    relist_recordings()
+
+
+def relist_recordings() -> None:
+    for path, (key, duration) in _recorded.items():
+        performer = find_performer(key)
+        if performer and not any(entry.last_seen == str(path) for entry in performer.takes):
+            _list(performer, path, duration)
+
+
+def forget_recordings() -> None:
+    _recorded.clear()
+
+
+def remove_take(performer: Performer, index: int) -> None:
+    """The file stays."""
+    path = Path(performer.takes[index].last_seen)
+    if path in _recorded and _recorded[path][0] == key_of(performer):
+        del _recorded[path]
+    performer.takes.remove(index)
+    performer.active_take = min(index, len(performer.takes) - 1)
+
+
+def _list(performer: Performer, path: Path, duration: float) -> FaceCapTake:
+    entry: FaceCapTake = performer.takes.add()
+    entry.name, entry.duration = path.stem, duration
+    _point_at(entry, path, bpy.data.filepath)
+    performer.active_take = len(performer.takes) - 1
+    return entry
+
+
+def _point_at(entry: FaceCapTake, path: Path, blend: str) -> None:
+    entry.path = entry.last_seen = str(path)
+    if blend:
+        with suppress(ValueError):  # On another drive there is no relative path.
+            entry.path = bpy.path.relpath(str(path), start=str(Path(blend).parent))
+
+
+def rebase_paths(blend: str, *, locate: bool) -> None:
+    """Blender does not remap an add-on's paths on Save As, so make them relative to `blend` here."""
+    for scene in bpy.data.scenes:
+        for performer in settings_of(scene).performers:
+            for entry in performer.takes:
+                _point_at(entry, file_of(entry).resolve() if locate else Path(entry.last_seen), blend)

@@ -1,0 +1,47 @@
+"""Plays any take as if it were live."""
+
+from dataclasses import replace
+from pathlib import Path
+from time import sleep
+
+import numpy as np
+
+from ..core.clock import now
+from ..core.errors import FaceCapError
+from ..core.status import SourceError, Status
+from ..core.streams import Stream
+from ..formats.takes import read_take
+from .base import SourceSettings
+from .synthetic import synthetic_take
+
+ENDED = Status("ended", "The take has ended", "Connect again, or turn Loop on")
+
+
+class ReplaySource:
+    def __init__(self, settings: SourceSettings) -> None:
+        try:
+            self._take = read_take(Path(settings.path)) if settings.path else synthetic_take()
+        except FaceCapError as error:
+            raise SourceError("bad_take", str(error), "") from error
+        self.status = Status("tracking", "Replaying" if settings.path else "Replaying a synthetic take")
+        self._loop = settings.loop
+        self._period = self._take.duration + 1 / (self._take.rate or 30)
+        self._origin = now()
+        self._played = 0.0
+
+    def poll(self) -> list[Stream]:
+        sleep(0.002)
+        start, self._played = self._played, now() - self._origin
+        due = []
+        for stream in self._take.streams.values():
+            if len(part := stream.rows(slice(*np.searchsorted(stream.times, (start, self._played))))):
+                due.append(replace(part, times=part.times + self._origin))
+        if self._played > self._period:
+            if self._loop:
+                self._origin, self._played = self._origin + self._period, 0.0
+            else:
+                self.status = ENDED
+        return due
+
+    def close(self) -> None:
+        """Nothing stays open."""

@@ -1,0 +1,1 @@
+"""Internal. Operators, panels and lists."""

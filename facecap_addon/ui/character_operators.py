@@ -1,0 +1,128 @@
+"""Choosing a character, and editing its mapping."""
+
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import Context
+
+from ..scene import mappings
+from ..scene.performers import active_item, active_performer, add_performer, set_character
+from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.sample import add_sample_character
+from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
+
+
+class FACECAP_OT_add_sample(FaceCapOperator):
+    bl_idname = "facecap.add_sample"
+    bl_label = "Add Sample Character"
+    bl_description = "Add a head that is ready to perform, at the 3D cursor"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+    def act(self, context: Context) -> None:
+        armature = add_sample_character().character
+        for selected in context.selected_objects or ():
+            selected.select_set(False)
+        for part in (armature, *armature.children):
+            part.select_set(True)
+        assert context.view_layer
+        context.view_layer.objects.active = armature
+        if context.area and context.area.type == "VIEW_3D":
+            _look_at_selection(context.area)
+
+
+def _look_at_selection(area: bpy.types.Area) -> None:
+    """A head is small, and would start inside the default cube; local view shows it alone."""
+    with bpy.context.temp_override(region=next(region for region in area.regions if region.type == "WINDOW")):
+        bpy.ops.view3d.view_axis(type="FRONT")
+        crowded = len(bpy.context.visible_objects or ()) > len(bpy.context.selected_objects or ())
+        if crowded and not getattr(area.spaces.active, "local_view", None):
+            bpy.ops.view3d.localview()
+        bpy.ops.view3d.view_selected()
+    bpy.ops.object.select_all(action="DESELECT")
+
+
+class FACECAP_OT_use_selected(FaceCapOperator):
+    bl_idname = "facecap.use_selected"
+    bl_label = "Use Selected"
+    bl_description = "Make the selected objects the character, and map it"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if context.selected_objects else "Select your character first"
+
+    def act(self, context: Context) -> str:
+        selected = sorted(context.selected_objects or (), key=lambda part: part != context.active_object)
+        performer = active_performer() or add_performer()
+        set_character(performer, *selected)
+        return str(mappings.auto_map(performer))
+
+
+class FACECAP_OT_auto_map(PerformerOperator):
+    bl_idname = "facecap.auto_map"
+    bl_label = "Auto Map"
+    bl_description = "Replace the mapping with one found from the names of the character's keys and bones"
+
+    def act(self, context: Context) -> str:
+        return str(mappings.auto_map(self.performer))
+
+
+class FACECAP_OT_add_row(PerformerOperator):
+    bl_idname = "facecap.add_row"
+    bl_label = "Add Row"
+    bl_description = "Add a row from a channel to a shape key"
+
+    def act(self, context: Context) -> None:
+        self.performer.rows.add().channel = "jawOpen"
+        self.performer.active_row = len(self.performer.rows) - 1
+
+
+class FACECAP_OT_remove_row(PerformerOperator):
+    bl_idname = "facecap.remove_row"
+    bl_label = "Remove Row"
+    bl_description = "Remove the selected row"
+
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        return "" if active_item(performer.rows, performer.active_row) else "Select a row first"
+
+    def act(self, context: Context) -> None:
+        performer = self.performer
+        performer.rows.remove(performer.active_row)
+        performer.active_row = min(performer.active_row, len(performer.rows) - 1)
+
+
+class FACECAP_OT_save_mapping(FileOperator):
+    bl_idname = "facecap.save_mapping"
+    bl_label = "Save Mapping"
+    bl_description = "Save the mapping as a file"
+    default_name = "mapping.json"
+    filter_glob: hidden_text("*.json")
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def act(self, context: Context) -> str:
+        mappings.save_mapping(self.performer, self.filepath)
+        return f"Saved {self.filepath}"
+
+
+class FACECAP_OT_load_mapping(FileOperator):
+    bl_idname = "facecap.load_mapping"
+    bl_label = "Load Mapping"
+    bl_description = "Replace the mapping with a saved one"
+    filter_glob: hidden_text("*.json")
+
+    def act(self, context: Context) -> str:
+        mappings.load_mapping(self.performer, self.filepath)
+        return f"Loaded {len(self.performer.rows)} rows"
+
+
+CLASSES = (
+    FACECAP_OT_add_sample,
+    FACECAP_OT_use_selected,
+    FACECAP_OT_auto_map,
+    FACECAP_OT_add_row,
+    FACECAP_OT_remove_row,
+    FACECAP_OT_save_mapping,
+    FACECAP_OT_load_mapping,
+)

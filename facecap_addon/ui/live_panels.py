@@ -1,0 +1,102 @@
+"""Steps 2 and 3: the source, its meters and the calibration."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ..capture.catalog import SOURCES
+from ..core.vocabularies import is_signed
+from ..scene import live
+from ..scene.performers import active_item
+from ..scene.properties import FaceCapPerformer as Performer
+from .widgets import PerformerPanel, SimpleList, big_button, list_with_buttons, paragraph, status_box
+
+
+class FACECAP_PT_source(PerformerPanel):
+    bl_label = "2. Source"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        session, status = live.session_of(performer), live.status(performer)
+        settings = layout.column()
+        settings.enabled = session is None
+        settings.prop(performer.source, "kind", text="")
+        for name in SOURCES[performer.source.kind].fields if session is None else ():
+            settings.prop(performer.source, name)
+        if session:
+            big_button(layout, "facecap.disconnect", "UNLINKED", depress=True)
+        else:
+            big_button(layout, "facecap.connect", "LINKED")
+        if session and status.code == "tracking":
+            paragraph(layout, status.message, "CHECKMARK")
+            layout.label(text=f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", icon="TIME")
+        elif status != live.DISCONNECTED:
+            status_box(layout, status)
+
+
+class FACECAP_PT_meters(PerformerPanel):
+    bl_label = "Meters"
+    bl_parent_id = "FACECAP_PT_source"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        session = live.session_of(performer)
+        if not (session and session.newest and (face := session.performance.face)):
+            paragraph(layout, "Each channel shows here while a face is tracked.")
+            return
+        column = layout.column(align=True)
+        column.scale_y = 0.8
+        count = len(session.newest.channels)
+        for name, value in zip(face.channels[:count], face.values[-1].tolist(), strict=False):
+            column.progress(text=f"{name}  {value:.2f}", factor=abs(value), translate=False)
+
+
+class FACECAP_PT_calibration(PerformerPanel):
+    bl_label = "3. Calibration"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        session = live.session_of(performer)
+        if session and session.training:
+            paragraph(layout, session.prompt, "USER")
+            layout.operator("facecap.cancel_training", icon="X")
+            return
+        row = layout.row(align=True)
+        row.operator("facecap.capture_neutral")
+        row.operator("facecap.train")
+        layout.prop(performer.calibration, "method")
+        layout.prop(performer, "smoothing")
+
+
+class FACECAP_UL_ranges(SimpleList):
+    def draw_entry(self, layout: UILayout, item: Any) -> None:
+        split = layout.split(factor=0.6)
+        split.label(text=item.name, translate=False)
+        split.label(text=f"{item.rest:.2f} to {item.high:.2f}")
+
+
+class FACECAP_PT_ranges(PerformerPanel):
+    bl_label = "Values"
+    bl_parent_id = "FACECAP_PT_calibration"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        calibration = performer.calibration
+        buttons = list_with_buttons(layout, "FACECAP_UL_ranges", calibration, "ranges", "active_range", 5)
+        buttons.operator("facecap.reset_calibration", text="", icon="LOOP_BACK")
+        buttons.operator_menu_enum("facecap.train", "pose", text="", icon="USER")
+        buttons.separator()
+        buttons.operator("facecap.load_calibration", text="", icon="FILEBROWSER")
+        buttons.operator("facecap.save_calibration", text="", icon="FILE_TICK")
+        if entry := active_item(calibration.ranges, calibration.active_range):
+            column = layout.column(align=True)
+            column.prop(entry, "rest")
+            column.prop(entry, "noise")
+            ends = column.column(align=True)
+            ends.active = calibration.method == "TRAINED"
+            for name in ("high", "low") if is_signed(entry.name) else ("high",):
+                ends.prop(entry, name)
+        else:
+            paragraph(layout, "Capture Neutral or Train Poses fills this table.")
+        layout.prop(calibration, "margin")
+
+
+CLASSES = (FACECAP_UL_ranges, FACECAP_PT_source, FACECAP_PT_meters, FACECAP_PT_calibration, FACECAP_PT_ranges)

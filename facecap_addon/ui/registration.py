@@ -1,0 +1,52 @@
+"""Enables and disables the extension. Each step records how to undo it, so nothing is left behind."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import bpy
+
+from ..scene import registration as scene_registration
+from . import (
+    character_operators,
+    character_panels,
+    live_operators,
+    live_panels,
+    overlay,
+    take_operators,
+    take_panels,
+    timer,
+)
+
+CLASSES = (
+    timer.FACECAP_OT_follow,
+    *character_operators.CLASSES,
+    *live_operators.CLASSES,
+    *take_operators.CLASSES,
+    *character_panels.CLASSES,
+    *live_panels.CLASSES,
+    *take_panels.CLASSES,
+)
+
+_undo = ExitStack()
+
+
+def _run_command(arguments: Sequence[str]) -> int:
+    from ..cli import main
+
+    return main(arguments)
+
+
+def register() -> None:
+    scene_registration.register()
+    _undo.callback(scene_registration.unregister)
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+        _undo.callback(bpy.utils.unregister_class, cls)
+    handle = bpy.types.SpaceView3D.draw_handler_add(overlay.draw, (), "WINDOW", "POST_PIXEL")
+    _undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+    _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("facecap", _run_command))
+    _undo.callback(timer.stop)
+
+
+def unregister() -> None:
+    _undo.close()

@@ -1,0 +1,97 @@
+"""Listing, baking and exporting takes."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Context, Event
+
+from ..scene import live, takes
+from ..scene.bake import bake
+from ..scene.export import EXPORTERS, export
+from ..scene.performers import active_item
+from ..scene.properties import FaceCapPerformer as Performer
+from .base import FileOperator, PerformerOperator, hidden_text
+
+
+class _TakeOperator(PerformerOperator):
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        return "" if active_item(performer.takes, performer.active_take) else "Record or import a take first"
+
+
+class FACECAP_OT_import_take(FileOperator):
+    bl_idname = "facecap.import_take"
+    bl_label = "Import Take"
+    bl_description = "Add a take or a face CSV to the list"
+    filter_glob: hidden_text("*.take;*.csv")
+    rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", min=0)
+
+    def act(self, context: Context) -> str:
+        entry = takes.add_take(self.performer, self.filepath, rate=self.rate or None)
+        return f"Imported {entry.name}, {entry.duration:.1f} s"
+
+
+class FACECAP_OT_remove_take(_TakeOperator):
+    bl_idname = "facecap.remove_take"
+    bl_label = "Remove Take"
+    bl_description = "Take the selected take off the list. Its file stays"
+
+    def act(self, context: Context) -> None:
+        takes.remove_take(self.performer, self.performer.active_take)
+
+
+class FACECAP_OT_bake(_TakeOperator):
+    bl_idname = "facecap.bake"
+    bl_label = "Bake"
+    bl_description = "Turn the selected take into keyframes, in new actions"
+    bl_options = {"UNDO"}
+
+    def act(self, context: Context) -> str:
+        result = bake(self.performer)
+        self.warn(result.warnings)
+        hint = ". Disconnect to watch them" if live.session_of(self.performer) else ""
+        return f"Baked frames {result.frame_start} to {result.frame_end}{hint}"
+
+
+class FACECAP_OT_export(FileOperator):
+    bl_idname = "facecap.export"
+    bl_label = "Export"
+    bl_description = "Export the character with its animation"
+    bl_options: set[Any] = set()
+    filter_glob: hidden_text("*.fbx;*.glb;*.bvh")
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        items=[
+            ("FBX", "FBX", "Shape keys and bones, for Unity, Unreal and Maya"),
+            ("GLB", "glTF", "Shape keys and bones, for Godot and the web"),
+            ("BVH", "BVH", "Head and neck only: BVH cannot carry shape keys"),
+        ],
+    )
+
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        return "" if performer.character else "Choose a character first"
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        take = active_item(self.performer.takes, self.performer.active_take)
+        self.filepath = f"{bpy.path.clean_name(take.name) if take else 'character'}.{self.format.lower()}"
+        return super().invoke(context, event)
+
+    def check(self, context: Context) -> bool:
+        """The file browser calls this, so that the name follows the format."""
+        path = Path(self.filepath)
+        stem = str(path.with_suffix("")) if path.suffix.lower() in EXPORTERS else self.filepath
+        before, self.filepath = self.filepath, f"{stem}.{self.format.lower()}"
+        return before != self.filepath
+
+    def act(self, context: Context) -> str:
+        if Path(self.filepath).suffix.lower() not in EXPORTERS:
+            self.check(context)
+        self.warn(export(self.performer, self.filepath))
+        return f"Exported {self.filepath}"
+
+
+CLASSES = (FACECAP_OT_import_take, FACECAP_OT_remove_take, FACECAP_OT_bake, FACECAP_OT_export)

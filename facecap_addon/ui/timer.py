@@ -1,0 +1,70 @@
+"""The modal timer: a thin shell around `live.tick()`."""
+
+from typing import Any, ClassVar
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ..core.clock import now
+from ..scene import live
+
+PERIOD = 1 / 60
+_PANEL_PERIOD = 1 / 15
+
+
+class FACECAP_OT_follow(Operator):
+    bl_idname = "facecap.follow"
+    bl_label = "FaceCap Live"
+    bl_description = "Keep connected characters moving"
+    bl_options = {"INTERNAL"}
+
+    timer: ClassVar[bpy.types.Timer | None] = None
+    _ticked_at = _panel_drawn_at = 0.0
+
+    def execute(self, context: Context) -> Any:
+        if type(self).timer or bpy.app.background:
+            return {"CANCELLED"}
+        assert context.window_manager
+        type(self).timer = context.window_manager.event_timer_add(PERIOD, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Any:
+        # Other operators' timers arrive here too, so the clock sets the pace.
+        if event.type != "TIMER" or now() - self._ticked_at < PERIOD / 2:
+            return {"PASS_THROUGH"}
+        self._ticked_at = now()
+        try:
+            changed = live.tick()
+        except Exception:
+            stop()  # Blender drops a failing operator without calling cancel().
+            raise
+        if not live.sessions:
+            stop()
+            return {"FINISHED", "PASS_THROUGH"}
+        if now() - self._panel_drawn_at > _PANEL_PERIOD:
+            self._panel_drawn_at = now()
+            _redraw("WINDOW", "UI")
+        elif changed:
+            _redraw("WINDOW")
+        return {"PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        stop()
+
+
+def stop() -> None:
+    live.disconnect_all()
+    if FACECAP_OT_follow.timer and bpy.context.window_manager:
+        bpy.context.window_manager.event_timer_remove(FACECAP_OT_follow.timer)
+        _redraw("WINDOW", "UI")
+    FACECAP_OT_follow.timer = None
+
+
+def _redraw(*kinds: str) -> None:
+    assert bpy.context.window_manager
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas if window.screen else ():
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if region.type in kinds:
+                    region.tag_redraw()

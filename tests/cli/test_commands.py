@@ -1,0 +1,70 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.rigs import effects, make_mesh, vertices
+from tests.support import facecap, listening, read_csv, write_csv
+
+
+@pytest.fixture
+def take(tmp_path):
+    return write_csv(tmp_path / "take.csv", np.arange(31) / 30, jawOpen=lambda t: t, tongueOut=0)
+
+
+def test_demo(blender, tmp_path):
+    assert facecap("demo", "-o", tmp_path).returncode == 0
+    blender.ops.import_scene.fbx(filepath=str(tmp_path / "demo.fbx"))
+    assert blender.data.objects["Face"].data.shape_keys.animation_data.action
+    assert np.std(blender.data.images.load(str(tmp_path / "preview.png")).pixels[::4]) > 0.05
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
+    face = blender.data.objects["Face"]
+    assert np.abs(vertices(face, 118) - vertices(face, 1)).max() > 0.01
+
+
+def test_info(take):
+    found = json.loads(facecap("info", take, "--json").stdout)
+    assert (found["duration"], found["samples"], found["dead_channels"]) == (1, 31, ["tongueOut"])
+
+
+def test_bake_a_blend(blender, tmp_path, take):
+    make_mesh(["Jaw_Open"])
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
+    options = ["--fps", 60, "--calibration", "none", "--smoothing", 0, "--tolerance", 0.01]
+    run = facecap("bake", take, "--rig", tmp_path / "rig.blend", "-o", tmp_path / "out.blend", *options)
+    assert run.stdout == f"Wrote {tmp_path / 'out.blend'}\n"
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    assert blender.context.scene.frame_end == 61
+    assert effects(blender.data.objects["Face"], 16) == {"Jaw_Open": pytest.approx(0.25)}
+
+
+def test_record_a_replay(tmp_path, take):
+    with listening("record", "--source", "replay", "--take", take, "--seconds", 1.5, "-o", tmp_path / "out.csv") as run:
+        assert run.wait() == 0
+    assert read_csv(tmp_path / "out.csv")["jawOpen"] == pytest.approx(np.arange(31) / 30, abs=1e-6)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "take.csv"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("info {folder}/missing.csv", "missing.csv: No such file"),
+        ("convert {take} -o {folder}/out.bvh", "out.bvh"),
+        ("convert {take} -o {folder}/out.take --smoothing 1", "always raw"),
+        ("convert {take} -o {take}", "never overwritten"),
+        ("bake {take} --rig {take} -o {folder}/out.fbx", "not a kind of rig"),
+        ("record --source bridge --seconds 1 -o {folder}/out.take", "No bridge address"),
+    ],
+)
+def test_failures_are_short_and_write_nothing(tmp_path, take, arguments, message):
+    run = facecap(*(word.format(folder=tmp_path, take=take) for word in arguments.split()))
+    assert (run.returncode, message in run.stderr, "Traceback" in run.stderr) == (1, True, False), run.stderr
+    assert list(tmp_path.iterdir()) == [take]
+
+
+def test_wrong_usage(take):
+    assert facecap("convert", take, "-o", "x.csv", "--smoothing", 7).returncode == 2
+
+
+def test_doctor():
+    assert "Capture process: Works" in facecap("doctor").stdout

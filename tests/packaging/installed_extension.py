@@ -1,0 +1,47 @@
+"""Run by a Python that has bpy and nothing of ours: installs the zip, and does the main job."""
+
+import os
+import sys
+import time
+from importlib import import_module
+from importlib.util import find_spec
+
+import bpy
+import numpy as np
+
+version, archive, folder = sys.argv[1:]
+MODULE = "bl_ext.user_default.facecap_addon"
+assert bpy.app.version_string.startswith(version)
+assert find_spec("facecap_addon") is None
+
+bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+api = import_module(f"{MODULE}.api")
+assert import_module(f"{MODULE}.core.network").local_addresses()  # Needs a bundled wheel.
+bpy.ops.facecap.add_sample()
+settings = bpy.context.scene.facecap
+settings.takes_folder, settings.countdown, settings.stop_after = folder, 0, 2
+bpy.context.preferences.filepaths.temporary_directory = folder
+bpy.ops.facecap.connect()
+bpy.ops.facecap.record()
+while not len(api.active_performer().takes):
+    api.tick()
+    assert not api.status(api.active_performer()).fatal, api.status(api.active_performer())
+    time.sleep(0.02)
+bpy.ops.facecap.disconnect()
+bpy.ops.facecap.bake()
+for kind in ("FBX", "GLB", "BVH"):
+    assert bpy.ops.facecap.export(filepath=f"{folder}/out", format=kind) == {"FINISHED"}
+bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/baked.blend")
+bpy.ops.preferences.addon_disable(module=MODULE)
+assert not hasattr(bpy.types.Scene, "facecap")
+bpy.ops.wm.open_mainfile(filepath=f"{folder}/baked.blend")
+
+
+def vertices(frame):
+    bpy.context.scene.frame_set(frame)
+    face = bpy.data.objects["Face"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return np.array([vertex.co for vertex in face.data.vertices])
+
+
+print("moved", np.abs(vertices(44) - vertices(1)).max(), flush=True)
+os._exit(0)

@@ -1,0 +1,112 @@
+import json
+import struct
+
+import numpy as np
+import pytest
+
+from facecap_addon import api
+from facecap_addon.scene.actions import active_curves
+from facecap_addon.scene.rig_files import set_fps
+from tests.rigs import (
+    NECK_AND_HEAD,
+    bake_file,
+    degrees_between,
+    make_armature,
+    make_mesh,
+    raw_performer,
+    world_rotation,
+)
+from tests.support import shared_file, write_csv
+
+
+def key_curves(bpy, frames):
+    owners = [part for part in bpy.data.objects if part.type == "MESH" and part.data.shape_keys]
+    return {
+        (part.name, curve.data_path): np.array([curve.evaluate(frame) for frame in frames])
+        for part in owners
+        for curve in active_curves(part.data.shape_keys)
+    }
+
+
+def import_again(bpy, path, fps):
+    """Returns the frame at which the animation starts."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if path.suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path), anim_offset=0)
+        return 1
+    # The importer multiplies by the base too, so this is how to ask it for 29.97.
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = round(fps), fps / round(fps)
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    return 0
+
+
+def gltf_document(path):
+    data = path.read_bytes()
+    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+
+
+@pytest.mark.parametrize("fps", [24, 30 / 1.001, 60])
+@pytest.mark.parametrize("rig", ["FaceCapLiveModeAvatar.fbx", "MakeHuman_arkit_mixamo.glb"])
+def test_the_real_recording_keeps_its_length_and_curves(blender, tmp_path, rig, fps):
+    performer = api.open_rig(shared_file(f"rigs/{rig}"))
+    api.auto_map(performer)
+    set_fps(blender.context.scene, fps)
+    result = bake_file(performer, shared_file("kinect-face/v2_units.csv"))
+    frames = np.arange(result.frame_end - result.frame_start + 1)
+    assert abs(frames[-1] - 68.1 * fps) <= 1
+    baked = key_curves(blender, frames + 1)
+    assert sum(np.ptp(values) > 0.5 for values in baked.values()) >= 15
+
+    # Stepping through 4,000 frames is slow, so each rate goes through one format per rig.
+    path = tmp_path / ("out.fbx" if (rig.endswith("fbx") == (fps != 24)) else "out.glb")
+    api.export(performer, path)
+    if path.suffix == ".glb":
+        document = gltf_document(path)
+        (animation,) = document["animations"]
+        seconds = max(document["accessors"][sampler["input"]]["max"][0] for sampler in animation["samplers"])
+        assert seconds == pytest.approx(68.1, abs=1 / fps)
+    again = key_curves(blender, frames + import_again(blender, path, fps))
+    assert blender.context.scene.render.fps == round(fps)
+    assert max(np.abs(again[name] - values).max() for name, values in baked.items()) < 0.001
+
+
+@pytest.mark.parametrize("name", ["out.fbx", "out.glb"])
+def test_subdivision_several_meshes_and_a_hidden_armature(blender, tmp_path, name):
+    armature = make_armature(NECK_AND_HEAD)
+    for mesh in (make_mesh(["jawOpen", "tongueOut"], parent=armature), make_mesh(["jawOpen"], "Teeth", armature)):
+        mesh.modifiers.new("Armature", "ARMATURE").object = armature
+        mesh.vertex_groups.new(name="Head").add(range(3), 1, "REPLACE")
+        mesh.modifiers.new("Smooth", "SUBSURF")
+    make_mesh(["jawOpen"], "Bystander")
+    armature.hide_set(True)
+    performer = raw_performer(armature)
+    bake_file(performer, write_csv(tmp_path / "a.csv", [0, 1], jawOpen=[0, 1], tongueOut=0.4, headYaw=[0, 30]))
+    baked = key_curves(blender, np.arange(25) + 1)
+
+    assert "Modifiers were left off" in api.export(performer, tmp_path / name)[0]
+    assert mesh.modifiers["Smooth"].show_viewport
+    assert not blender.data.collections
+    start = import_again(blender, tmp_path / name, 24)
+    again = key_curves(blender, np.arange(25) + start)
+    assert (again.keys(), "Bystander" in blender.data.objects) == (baked.keys(), False)
+    assert max(np.abs(again[curve] - values).max() for curve, values in baked.items()) < 0.001
+    first, last = (world_rotation(blender.data.objects["Rig"], "Head", start + frame) for frame in (0, 24))
+    assert degrees_between(first, last) == pytest.approx(30, abs=0.1)
+
+
+def test_bvh_has_head_and_neck_and_says_what_it_lacks(blender, tmp_path):
+    performer = raw_performer(make_mesh(["jawOpen"], parent=make_armature(NECK_AND_HEAD)))
+    performer.neck_share = 0.25
+    bake_file(performer, write_csv(tmp_path / "a.csv", [0, 1], jawOpen=1, headPitch=[0, 20]))
+    assert "not shape keys" in api.export(performer, tmp_path / "out.bvh")[0]
+    blender.ops.import_anim.bvh(filepath=str(tmp_path / "out.bvh"))
+    for bone, degrees in (("Neck", 5), ("Head", 20)):
+        first, last = (world_rotation(blender.data.objects["out"], bone, frame) for frame in (1, 25))
+        assert degrees_between(first, last) == pytest.approx(degrees, abs=0.1)
+
+
+def test_a_failed_export_leaves_the_earlier_file(blender, tmp_path):
+    (tmp_path / "out.bvh").write_text("earlier")
+    with pytest.raises(api.FaceCapError, match="needs an armature"):
+        api.export(raw_performer(make_mesh(["jawOpen"])), tmp_path / "out.bvh")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
