@@ -20,6 +20,7 @@ class FaceCalibrator:
         self._extremes = RunningExtremes(self._traits)
         self._histogram = Histogram(self._traits)
         self._seen = 0
+        self._unlearned: list[Floats] = []
         self.configure(calibration)
 
     def configure(self, calibration: Calibration) -> None:
@@ -44,14 +45,20 @@ class FaceCalibrator:
                 return self._scale(values)
             case "RUNNING":
                 return self._scale_for(self._extremes.add(values))(values)
-        return np.concatenate([self._learn(sample) for sample in values[:, np.newaxis]])
+        return self._learn(values)
 
-    def _learn(self, sample: Floats) -> Floats:
-        self._histogram.add(sample)
-        if self._seen % _SAMPLES_PER_ESTIMATE == 0:
-            self._scale = self._scale_for(self._histogram.levels())
-        self._seen += 1
-        return self._scale(sample)
+    def _learn(self, values: Floats) -> Floats:
+        """Estimates are made at fixed sample counts, which keeps most ticks cheap."""
+        due = -self._seen % _SAMPLES_PER_ESTIMATE
+        if due >= len(values):
+            self._unlearned.append(values)
+            self._seen += len(values)
+            return self._scale(values)
+        before = self._scale(values[:due])
+        self._histogram.add(np.concatenate([*self._unlearned, values[: due + 1]]))
+        self._scale = self._scale_for(self._histogram.levels())
+        self._unlearned, self._seen = [], self._seen + due + 1
+        return np.concatenate([before, self._scale(values[due : due + 1]), self._learn(values[due + 1 :])])
 
     def whole(self, values: Floats) -> Floats:
         match self._calibration.method:

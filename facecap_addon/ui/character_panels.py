@@ -27,7 +27,7 @@ class FACECAP_PT_character(SidebarPanel):
         if not performer.character.users_scene:
             paragraph(layout, "This character was deleted. Undo, or choose another.", "ERROR")
         row = layout.row()
-        row.operator("facecap.auto_map", icon="AUTO")
+        row.operator("facecap.auto_map", icon="SHADERFX")
         row.prop(performer, "mirror")
 
 

@@ -68,9 +68,9 @@ class FACECAP_PT_calibration(PerformerPanel):
 
 class FACECAP_UL_ranges(SimpleList):
     def draw_entry(self, layout: UILayout, item: Any) -> None:
-        split = layout.split(factor=0.6)
+        split = layout.split(factor=0.75)
         split.label(text=item.name, translate=False)
-        split.label(text=f"{item.rest:.2f} to {item.high:.2f}")
+        split.label(text=f"{item.rest:.2f}")
 
 
 class FACECAP_PT_ranges(PerformerPanel):

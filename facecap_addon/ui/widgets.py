@@ -42,6 +42,7 @@ class SimpleList(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, active_name: str
     ) -> None:
+        layout.use_property_split = False
         self.draw_entry(layout, item)
 
     def draw_entry(self, layout: UILayout, item: Any) -> None:

@@ -16,7 +16,7 @@ def test_demo(blender, tmp_path):
     assert facecap("demo", "-o", tmp_path).returncode == 0
     blender.ops.import_scene.fbx(filepath=str(tmp_path / "demo.fbx"))
     assert blender.data.objects["Face"].data.shape_keys.animation_data.action
-    assert np.std(blender.data.images.load(str(tmp_path / "preview.png")).pixels[::4]) > 0.05
+    assert np.std(blender.data.images.load(str(tmp_path / "preview.png")).pixels[:][::4]) > 0.05
     blender.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
     face = blender.data.objects["Face"]
     assert np.abs(vertices(face, 118) - vertices(face, 1)).max() > 0.01

@@ -39,7 +39,8 @@ def test_euler_angles_follow_a_whole_turn_without_a_jump(order, axis):
     ids=["yaw turns the nose left", "pitch lifts the nose", "roll tips the crown right"],
 )
 def test_signs_of_head_angles(angles, start, end):
-    assert Quaternion(rotations.from_angles(np.radians(angles))) @ Vector(start) == pytest.approx(end, abs=1e-6)
+    turned = Quaternion(rotations.from_angles(np.radians(angles))) @ Vector(start)
+    assert turned[:] == pytest.approx(end, abs=1e-6)
 
 
 @given(st.tuples(st.floats(-3, 3), st.floats(-1.5, 1.5), st.floats(-3, 3)))

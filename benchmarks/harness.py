@@ -1,0 +1,35 @@
+"""What the benchmarks share."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NoReturn
+
+import bpy
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def best_of(count: int, work: Callable[[], object]) -> float:
+    return min(seconds(work) for _ in range(count))
+
+
+def keyed_mesh(keys: Iterable[str]) -> Any:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70)
+    mesh: Any = bpy.context.object
+    for name in ("Basis", *keys):
+        mesh.shape_key_add(name=name, from_mix=False).value = 0
+    return mesh
+
+
+def finish() -> NoReturn:
+    sys.stdout.flush()
+    os._exit(0)  # bpy 4 can crash while it shuts down.

@@ -1,0 +1,63 @@
+"""Installs the zip in a real Blender, uses the panel in a window on Xvfb, and takes the README's screenshot."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import sleep
+
+from PIL import ImageGrab
+
+from .build_extension import ROOT, build
+
+SIZE = ("1280", "960")
+
+
+def take_wanted_screenshots(folder: Path, display: str) -> None:
+    for request in folder.glob("*.wanted"):
+        ImageGrab.grab(xdisplay=display).save(request.with_suffix(".png"))
+        request.unlink()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--blender", default=str(ROOT / "tools/debian-blender"), help="Blender's executable")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="also copy every screenshot here")
+    options = parser.parse_args()
+    screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "x".join([*SIZE, "24"]), "-nolisten", "tcp"]
+    with TemporaryDirectory() as scratch, subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        folder = Path(scratch)
+        environment = os.environ | {
+            "DISPLAY": f":{server.stdout.readline().strip()}",
+            "BLENDER_USER_RESOURCES": scratch,
+        }
+
+        def blender(*arguments: str | Path) -> None:
+            command = ["timeout", "400", options.blender, "--offline-mode", *arguments]
+            with subprocess.Popen(command, env=environment) as process:
+                while process.poll() is None:
+                    sleep(0.02)
+                    take_wanted_screenshots(folder, environment["DISPLAY"])
+            if process.returncode:
+                sys.exit(f"Blender ended with {process.returncode}")
+
+        try:
+            blender("-c", "extension", "install-file", "-r", "user_default", "-e", build(folder))
+            script = shutil.copy(Path(__file__).with_name("window_script.py"), folder)
+            blender("-noaudio", "--window-geometry", "0", "0", *SIZE, "--python", script)
+            blender("-c", "facecap", "info", folder / "takes/Take_001.take")
+        finally:
+            server.terminate()
+            for picture in folder.glob("*.png") if options.keep else ():
+                shutil.copy(picture, options.keep)
+        if not (folder / "passed").exists():
+            sys.exit("The window check failed")
+        shutil.copy(folder / "panel.png", ROOT / "docs/images/panel.png")
+
+
+if __name__ == "__main__":
+    main()
