@@ -1,0 +1,1 @@
+"""The sample character and the scripts that build it."""

@@ -1,0 +1,1 @@
+"""The character at rest, one module for each group of parts."""
