@@ -113,6 +113,7 @@ def main() -> None:
         raise SystemExit("Build with bpy 4.2, so that every supported Blender can open the file")
     bpy.ops.wm.read_homefile(use_empty=True)
     build_character()
+    bpy.data.scenes[0].render.filepath = "//"
     # Unlike a normal save, this leaves out the interface, and with it the paths of the machine that built the file.
     bpy.data.libraries.write(str(BLEND_FILE), set(bpy.data.scenes), compress=True)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-
 from .geometry import FORWARD, MIRROR, Floats, Part, join, pair, smoothstep, xyz
 from .landmarks import BUST_BASE, EYE_CENTER, EYE_RADIUS
 from .meshes import bust, eyes, face, hair, mouth

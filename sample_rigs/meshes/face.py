@@ -9,9 +9,9 @@ from ..landmarks import MOUTH_CENTER, MOUTH_HALF_WIDTH, lid_margin, lip_line
 from .skull import heading, skin_at, skin_toward
 
 # Grid lines in degrees, close together on the face and far apart under the hair.
-_LEFT_AZIMUTHS = spline([[0], [9], [20], [35], [54], [80], [122], [180]], 39)[:, 0]
+_LEFT_AZIMUTHS = spline(np.c_[[0, 9, 20, 35, 54, 80, 122, 180]], 39)[:, 0]
 AZIMUTHS = np.concatenate([-_LEFT_AZIMUTHS[-2:0:-1], _LEFT_AZIMUTHS])
-ELEVATIONS = spline([[-89.9], [-62], [-48], [-36], [-26], [-18], [-9], [3], [16], [30], [50], [89.9]], 66)[:, 0]
+ELEVATIONS = spline(np.c_[[-89.9, -62, -48, -36, -26, -18, -9, 3, 16, 30, 50, 89.9]], 66)[:, 0]
 
 BLENDING_LOOPS = 2
 
@@ -55,7 +55,10 @@ def face() -> Part:
         materials += [band for band in ["Skin"] * (BLENDING_LOOPS + 1) + opening.materials for _ in opening.border]
         loose.append(loops[: BLENDING_LOOPS + 1].ravel())
 
-    points = _relaxed(points, quads, np.concatenate(loose))
+    # The grid next to each window gives way too, or the change in spacing would show as a crease.
+    ringed = np.concatenate(loose)
+    nearby = quads[np.isin(quads, ringed).any(axis=1)]
+    points = _relaxed(points, quads, np.union1d(ringed, nearby[nearby < grid.size]))
     used, renumbered = np.unique(quads, return_inverse=True)
     return Part(points[used], renumbered.reshape(-1, 4), materials, points[used])
 

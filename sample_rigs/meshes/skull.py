@@ -26,7 +26,7 @@ def skin_at(x: ArrayLike, z: ArrayLike) -> Floats:
 
 def _surface_along(start: Floats, direction: Floats) -> Floats:
     points = start + 64 * direction
-    for step in 32 / 2.0 ** np.arange(20):
+    for step in 32 / 2.0 ** np.arange(17):
         points = points - scaled(direction, step * np.sign(_distance(points)))
     return points
 

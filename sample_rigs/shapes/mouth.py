@@ -5,7 +5,7 @@ Sided shapes are made on the left.
 
 import numpy as np
 
-from ..geometry import Floats, blob, pitched, scaled, smoothstep, xyz
+from ..geometry import Floats, blob, length, pitched, scaled, smoothstep, unit, xyz
 from ..landmarks import JAW_HINGE, MOUTH_CENTER, MOUTH_HALF_WIDTH, lip_line
 from .eyes import off_the_lids, squint
 
@@ -43,18 +43,18 @@ def smile(points: Floats) -> Floats:
     pull = blob(points, CORNER + xyz(5, 0, 2), (52, 70, 50)) * smoothstep(-16, 28, points[:, 0]) * off_the_lids(points)
     dimple = blob(points, CORNER + xyz(2, 0, 0), (11, 20, 13))
     apple = blob(points, (42, -70, -38), (42, 48, 38)) * off_the_lids(points)
-    cheek = xyz(1.5 * apple, 1.5 * dimple - 4 * apple, 0) + 0.4 * squint(points)
-    return _over_teeth(points, 9.5 * pull, 8.5 * pull) + cheek
+    cheek = xyz(1.5 * apple, 1.5 * dimple - 4 * apple, 0) + 0.35 * squint(points)
+    return _over_teeth(points, 10.0 * pull, 10.0 * pull) + cheek
 
 
 def frown(points: Floats) -> Floats:
-    pull = blob(points, CORNER + xyz(3, 0, -2), (32, 50, 32)) * smoothstep(-4, 12, points[:, 0])
-    return _over_teeth(points, 1 * pull, -10 * pull) + xyz(0, 2 * pull, 0)
+    pull = blob(points, CORNER + xyz(3, 0, -2), (40, 55, 36)) * smoothstep(-2, 30, points[:, 0])
+    return _over_teeth(points, 1.0 * pull, -11.5 * pull) + xyz(0, 2 * pull, 0)
 
 
 def stretch(points: Floats) -> Floats:
     pull = blob(points, CORNER + xyz(3, 0, -3), (42, 60, 36)) * smoothstep(-6, 18, points[:, 0])
-    return _over_teeth(points, 10 * pull, -3.5 * pull) + 0.2 * lower_down(points)
+    return _over_teeth(points, 9.0 * pull, -3.5 * pull) + 0.2 * lower_down(points)
 
 
 def upper_up(points: Floats) -> Floats:
@@ -88,12 +88,12 @@ def funnel(points: Floats) -> Floats:
 
 def mouth_left(points: Floats) -> Floats:
     muzzle = _muzzle(points)
-    return _over_teeth(points, 11 * muzzle, 0.08 * points[:, 0] * muzzle)
+    return _over_teeth(points, 11.0 * muzzle, 0.08 * points[:, 0] * muzzle)
 
 
 def cheek_puff(points: Floats) -> Floats:
-    puff = blob(points, (48, -60, -52), (44, 52, 42)) * off_the_lids(points) * smoothstep(8, 42, points[:, 0])
-    return xyz(12 * puff, -9 * puff, -2.5 * puff)
+    puff = smoothstep(1, 0.1, length((points - (44, -58, -52)) / (46, 56, 44))) ** 0.8 * off_the_lids(points)
+    return scaled(unit(points - (16, -38, -48)), 13 * puff * smoothstep(6, 40, points[:, 0]))
 
 
 def sneer(points: Floats) -> Floats:
@@ -105,12 +105,12 @@ def tongue_out(points: Floats) -> Floats:
     """Moves the tongue itself: over the lower teeth, then drooping."""
     tip = smoothstep(-36, -72, points[:, 1])
     droop = smoothstep(-62, -76, points[:, 1])
-    return xyz(0, -10 - 27 * tip, 5.5 * smoothstep(0, 0.4, tip) - 5 * droop)
+    return xyz(0, -10 - 27 * tip, 3.5 * smoothstep(0, 0.4, tip) - 5 * droop)
 
 
 def make_way_for_tongue(points: Floats) -> Floats:
     upper, lower = _upper_lip(points), _lower_lip(points)
-    return xyz(0, 0, 3 * upper - 4 * lower)
+    return xyz(0, 0, 2 * upper - 6 * lower)
 
 
 def _above_lip_line(points: Floats) -> Floats:
