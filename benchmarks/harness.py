@@ -18,10 +18,6 @@ def seconds(work: Callable[[], object]) -> float:
     return perf_counter() - start
 
 
-def best_of(count: int, work: Callable[[], object]) -> float:
-    return min(seconds(work) for _ in range(count))
-
-
 def keyed_mesh(keys: Iterable[str]) -> Any:
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70)
     mesh: Any = bpy.context.object

@@ -13,9 +13,10 @@ from .formats.info import take_info
 if TYPE_CHECKING:
     from .scene.bake import bake
     from .scene.export import export
-    from .scene.live import connect, disconnect, start_recording, status, stop_recording, tick, train
+    from .scene.live import connect, disconnect, status, tick, train
     from .scene.mappings import auto_map, load_mapping, save_mapping
     from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
+    from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
     from .scene.takes import add_take
@@ -45,7 +46,7 @@ __all__ = [
     "train",
 ]
 
-_SCENE_MODULES = ("performers", "mappings", "takes", "live", "bake", "export", "rig_files", "sample")
+_SCENE_MODULES = ("performers", "mappings", "takes", "live", "recording", "bake", "export", "rig_files", "sample")
 
 
 def __getattr__(name: str) -> object:

@@ -16,7 +16,6 @@ from ..sources.base import SourceSettings
 from .door import Door, greeting
 from .link import Link
 
-DEFAULT_PORT = 47800
 _BACKLOG = 20_000
 """Minutes of samples: a take on the far side must survive a stalled network."""
 _HEARTBEAT_SECONDS = 1.0
@@ -37,8 +36,7 @@ class BridgeServer:
         try:
             self._door = Door((bind, port), code, _BACKLOG, pause_after_refusal=1.0)
         except OSError as error:
-            message = f"Cannot listen on {bind}, port {port} ({error.strerror})"
-            raise SourceError("port_busy", message, "Close the program that uses it, or choose another") from error
+            raise SourceError.cannot_listen(bind, port, error) from error
         self._clients: list[Link] = []
         self._told: tuple[Status | None, float] = (None, 0.0)
 
@@ -70,7 +68,7 @@ class BridgeSource:
         self._code = "".join(settings.code.split())
         if not settings.host or not self._code:
             raise SourceError("no_address", "No bridge address or code", "Type both as `facecap bridge` shows them")
-        self._address = settings.host.strip(), settings.port or DEFAULT_PORT
+        self._address = settings.host.strip(), settings.port
         self.status = STARTING
         self._link: Link | None = None
         self._clock = DeviceClock()

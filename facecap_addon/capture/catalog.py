@@ -1,9 +1,11 @@
 """Every kind of source. A new device takes one module and one line here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from ..sources.base import Source, SourceSettings
+
+BRIDGE_PORT = 47800
 
 
 @dataclass(frozen=True)
@@ -13,34 +15,55 @@ class SourceKind:
     label: str
     description: str
     factory: str
-    """Module and class, imported only in the capture process."""
+    """Module and class within `sources`, imported only in the capture process. For an app, its decoder."""
     fields: tuple[str, ...]
     """The settings that it reads."""
+    port: int = 0
+    is_app: bool = False
+    """It sends over UDP."""
+    must_be_asked: bool = False
+    """It sends once asked, so the user types its address here rather than ours there."""
     needs_asserts_off: bool = False
 
 
+def _app(number: int, label: str, description: str, decoder: str, port: int, *, asked: bool = False) -> SourceKind:
+    return SourceKind(number, label, description, f".phones.{decoder}", ("host", "port", "bind"), port, True, asked)
+
+
 SOURCES = {
+    # pykinect2 asserts a 32-bit structure size.
     "kinect": SourceKind(
-        1,
-        "Kinect v2",
-        "A Kinect v2 on this Windows computer",
-        "..sources.kinect:KinectSource",
-        ("vertices", "swap_sides"),
-        needs_asserts_off=True,  # pykinect2 asserts a 32-bit structure size.
+        1, "Kinect v2", "On this Windows PC", ".kinect:KinectSource", ("vertices",), needs_asserts_off=True
     ),
     "bridge": SourceKind(
         2,
         "Kinect Bridge",
-        "A Kinect on another computer, which runs `facecap bridge`",
-        ".bridge:BridgeSource",
-        ("host", "port", "code", "swap_sides"),
+        "On a PC that runs `facecap bridge`",
+        "..capture.bridge:BridgeSource",
+        ("host", "port", "code"),
+        BRIDGE_PORT,
     ),
-    "replay": SourceKind(
-        3, "Replay", "A take, played as if it were live", "..sources.replay:ReplaySource", ("path", "loop")
-    ),
+    "livelinkface": _app(4, "Live Link Face", "Epic's iPhone app, in ARKit mode", "live_link_face:LiveLinkFace", 11111),
+    "facecap": _app(5, "Face Cap", "Bannaflak's iPhone app", "face_cap:FaceCap", 9000),
+    "ifacialmocap": _app(6, "iFacialMocap", "The iPhone app", "ifacialmocap:IFacialMocap", 49983, asked=True),
+    "facemotion3d": _app(7, "Facemotion3d", "The iPhone app", "ifacialmocap:Facemotion3d", 49983, asked=True),
+    "vtubestudio": _app(8, "VTube Studio, MeowFace", "iPhone, Android", "vtube_studio:VTubeStudio", 50506, asked=True),
+    "vmc": _app(9, "VMC", "Any program that sends the VMC protocol", "vmc:Vmc", 39539),
+    "replay": SourceKind(3, "Replay", "A take, played as if it were live", ".replay:ReplaySource", ("path", "loop")),
 }
 
 
+def with_usual_port(settings: SourceSettings) -> SourceSettings:
+    return replace(settings, port=settings.port or SOURCES[settings.name].port)
+
+
+def _load(factory: str) -> type:
+    module, name = factory.split(":")
+    return getattr(import_module(module, f"{__name__.rpartition('.capture')[0]}.sources"), name)
+
+
 def open_source(settings: SourceSettings) -> Source:
-    module, name = SOURCES[settings.name].factory.split(":")
-    return getattr(import_module(module, __package__), name)(settings)
+    kind = SOURCES[settings.name]
+    if kind.is_app:
+        return _load(".phones.udp:UdpSource")(settings, _load(kind.factory))
+    return _load(kind.factory)(settings)

@@ -4,9 +4,9 @@ import json
 import secrets
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -21,7 +21,7 @@ from ..core.streams import Stream
 from ..formats import take_file
 from ..formats.record import Note
 from ..sources.base import SourceSettings
-from .catalog import SOURCES
+from .catalog import SOURCES, with_usual_port
 from .door import Door
 from .link import Link
 from .recorder import Recording
@@ -30,20 +30,15 @@ LAUNCHING = Status("launching", "Starting")
 _QUIT_SECONDS = 5.0
 
 
-@dataclass(frozen=True)
-class Finished:
-    path: Path
-    problem: str = ""
-
-
 class Connection:
     def __init__(self, settings: SourceSettings, serve: Note | None = None) -> None:
         """`serve` holds the arguments of a BridgeServer to run beside the source."""
-        self.settings = settings
+        self.settings = settings = with_usual_port(settings)
         self.status = LAUNCHING
         self.recordings: dict[Path, Recording] = {}
-        self.finished: list[Finished] = []
-        """Recordings that have ended, for the caller to take."""
+        self.finished: dict[Path, str] = {}
+        """Recordings that have ended, each with its problem or none, for the caller to take."""
+        self._arrived: list[Stream] = []
         self._opening = {"type": "open", "settings": asdict(settings), "serve": serve}
         self._early_notes: list[Note] = []
         self._link: Link | None = None
@@ -59,50 +54,68 @@ class Connection:
 
     def poll(self) -> list[Stream]:
         """The samples that came since the last call."""
+        self._listen()
+        arrived, self._arrived = self._arrived, []
+        return arrived
+
+    def _listen(self) -> None:
         if self._closed:
-            return []
+            return
         ended = self.process.poll() is not None
         if self._link is None and (link := self._door.admit()):
             self._door.close()
             self._link = link
             self._send(*self._early_notes, self._opening)
-        streams = []
         for message in self._link.receive() if self._link else ():
             if isinstance(message, Stream):
-                streams.append(message)
+                self._arrived.append(message)
             elif message["type"] == "status":
                 self.status = Status(**message["status"])
             elif message["type"] == "recorded":
                 del self.recordings[Path(message["path"])]
-                self.finished.append(Finished(Path(message["path"]), message["problem"]))
+                self.finished[Path(message["path"])] = message["problem"]
         if ended:
             if not (self.status.fatal or self._quitting):
                 self.status = self._crash_status()
             self._release()
-        return streams
 
-    def record(self, path: Path, start_at: float, seconds: float = 0, meta: Mapping[str, Any] | None = None) -> None:
+    def record(
+        self,
+        path: Path,
+        start_at: float,
+        seconds: float = 0,
+        meta: Mapping[str, Any] | None = None,
+        subject: str | None = None,
+    ) -> None:
         """Start a new take. The file is made here, so that a bad folder is known before anyone performs."""
         recorded_at = datetime.now().astimezone().isoformat(timespec="seconds")
         with about_file(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as file:
                 file.write(take_file.header({"source": self.settings.name, "recorded": recorded_at, **(meta or {})}))
-        self.recordings[path] = Recording(str(path), start_at, seconds)
+        self.recordings[path] = Recording(str(path), start_at, seconds, subject)
         self._send({"type": "record", "recording": asdict(self.recordings[path])})
 
     def stop_recording(self, path: Path) -> None:
         self._send({"type": "stop", "path": str(path)})
+
+    def finish_recording(self, path: Path) -> None:
+        """Stop it, and wait until its file is whole."""
+        self.stop_recording(path)
+        self._wait_until(lambda: path not in self.recordings)
+
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
+        deadline = now() + _QUIT_SECONDS
+        while not condition() and now() < deadline:
+            sleep(0.002)
+            self._listen()
 
     def close(self) -> None:
         """Finish the takes and end the process."""
         if self._link and not self._closed:
             self._quitting = True
             self._send({"type": "quit"})
-            deadline = now() + _QUIT_SECONDS
-            while not self._closed and now() < deadline:
-                sleep(0.002)
-                self.poll()
+            self._wait_until(lambda: self._closed)
         self.process.kill()
         self.process.wait()
         self._release()
@@ -124,7 +137,7 @@ class Connection:
 
     def _release(self) -> None:
         self._closed = True
-        self.finished += [Finished(path) for path in self.recordings]
+        self.finished |= dict.fromkeys(self.recordings, "")
         self.recordings.clear()
         self._door.close()
         self._log.close()

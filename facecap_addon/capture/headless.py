@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from time import sleep
 
 from ..core.clock import now
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import next_numbered, refuse_overwriting
 from ..core.network import local_addresses
@@ -13,21 +15,32 @@ from ..core.take import Take
 from ..formats import take_file
 from ..formats.takes import read_take, write_take, writer_for
 from ..sources.base import SourceSettings
+from .catalog import SOURCES
 from .connection import LAUNCHING, Connection
 
 Tell = Callable[[str], None]
 
 
-def record_take(settings: SourceSettings, output: Path, seconds: float, on_ready: Tell, on_status: Tell) -> Take:
+def record_take(
+    settings: SourceSettings,
+    output: Path,
+    seconds: float,
+    on_ready: Tell,
+    on_status: Tell,
+    corrections: Corrections,
+    subject: str | None,
+) -> Take:
     """Record for `seconds`, or until Ctrl+C. Samples go to a `.take` as they come, whatever the output's format."""
     writer_for(output)
     refuse_overwriting(output, [])
     is_raw = output.suffix.lower() == take_file.SUFFIX
     raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
     with closing(Connection(settings)) as connection:
-        connection.record(raw, now(), seconds)
-        _follow(connection, lambda: on_ready(f"Listening to {settings.name}"), on_status)
-    problem = str(connection.status) if connection.status.fatal else connection.finished[0].problem
+        connection.record(raw, now(), seconds, {"corrections": asdict(corrections)}, subject)
+        where = f"on {' or '.join(local_addresses(settings.bind))}, port {connection.settings.port}"
+        banner = f"Listening {where if SOURCES[settings.name].is_app else f'to {settings.name}'}"
+        _follow(connection, lambda: on_ready(banner), on_status)
+    problem = str(connection.status) if connection.status.fatal else connection.finished[raw]
     take = read_recording(raw)
     if take is None:
         raise FaceCapError(problem or f"{output}: Nothing was recorded. {connection.status}")

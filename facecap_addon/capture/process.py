@@ -7,8 +7,7 @@ from select import select
 from ..core.clock import now
 from ..core.network import LOOPBACK
 from ..core.status import SourceError, Status
-from ..core.streams import FACE, MESH, Stream
-from ..core.vocabularies import mirrored
+from ..core.streams import MESH, Stream
 from ..formats.record import Note
 from ..sources.base import SourceSettings
 from .bridge import BridgeServer, status_note
@@ -54,8 +53,6 @@ class CaptureProcess:
                 # One more poll follows the order to stop, for the samples that came before it.
                 going = self._obey()
                 streams = source.poll()
-                if settings.swap_sides:
-                    streams = [mirrored(stream) if stream.name == FACE else stream for stream in streams]
                 if source.status != told:
                     told = source.status
                     self._link.send(status_note(told))

@@ -22,6 +22,8 @@ class Recording:
     """On the shared clock; the take's times count from here."""
     seconds: float = 0.0
     """0 records until stopped."""
+    subject: str | None = None
+    """None takes the first that comes."""
 
 
 class Recorder:
@@ -31,6 +33,7 @@ class Recorder:
         self._recording = recording
         self._file = Path(recording.path).open("ab")  # noqa: SIM115
         self._pending: dict[str, list[Stream]] = defaultdict(list)
+        self._subject = recording.subject
         self._ends_at: float | None = None
         self._flushed_at = self._synced_at = recording.start_at
         # A sync can take longer than a frame, and a sensor keeps only its newest one.
@@ -43,7 +46,9 @@ class Recorder:
         if arrival < self._recording.start_at:
             return True
         for stream in streams:
-            self._pending[stream.name].append(stream)
+            self._subject = stream.subject if self._subject is None else self._subject
+            if stream.subject == self._subject:
+                self._pending[stream.name].append(stream)
         if arrival >= self._flushed_at + FLUSH_SECONDS:
             self._flushed_at = arrival
             self._flush()

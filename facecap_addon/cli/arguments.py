@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 
-from ..capture.bridge import DEFAULT_PORT
-from ..capture.catalog import SOURCES
+from ..capture.catalog import BRIDGE_PORT, SOURCES
+from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
 from . import commands
 from .doctor import doctor
@@ -38,12 +39,13 @@ def build_parser() -> ArgumentParser:
     demo.add_argument("-o", "--output", type=Path, default=Path("facecap-demo"), metavar="DIR")
 
     info = command(commands.info)
-    info.add_argument("take", type=Path, metavar="TAKE")
+    info.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     info.add_argument("--json", action="store_true")
     _add_reading(info)
 
-    convert = command(commands.convert, "a .csv or .take")
-    convert.add_argument("take", type=Path, metavar="TAKE")
+    convert = command(commands.convert, "a .csv or .take; for several takes, a folder")
+    convert.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
+    convert.add_argument("--format", choices=["livelinkface"], help="the CSV that Unreal imports; default: a face CSV")
     _add_reading(convert)
     _add_tuning(convert, "none", "0")
 
@@ -59,15 +61,16 @@ def build_parser() -> ArgumentParser:
     record = command(commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))
     record.add_argument("--seconds", type=_between(0.01, 43200), metavar="N", help="default: until Ctrl+C")
-    record.add_argument("--host", default="", metavar="ADDRESS", help="a bridge's address")
+    record.add_argument("--host", default="", metavar="ADDRESS", help="a phone's or a bridge's address")
     record.add_argument("--port", type=_PORT, default=0, metavar="N")
     record.add_argument("--code", default="", help="a bridge's pairing code")
-    record.add_argument("--swap-sides", action="store_true", help="exchange the left and right channels")
+    record.add_argument("--subject", metavar="NAME", help="which phone, of several on one port; default: the first")
+    _add_corrections(record)
     _add_source(record)
 
     bridge = command(commands.bridge)
     bridge.add_argument("--source", default="kinect", choices=("kinect", "replay"), help="replay tries the network")
-    bridge.add_argument("--port", type=_PORT, default=DEFAULT_PORT, metavar="N")
+    bridge.add_argument("--port", type=_PORT, default=BRIDGE_PORT, metavar="N")
     bridge.add_argument("--code", help="the pairing code; default: a new one")
     _add_source(bridge)
 
@@ -77,6 +80,17 @@ def build_parser() -> ArgumentParser:
 
 def _add_reading(parser: ArgumentParser) -> None:
     parser.add_argument("--rate", type=_between(0.01, 10000), metavar="N", help="for a file without usable times")
+    parser.add_argument(
+        "--timecode-base", type=_between(1, 1000, int), metavar="N", help="default: found from the data"
+    )
+    parser.add_argument("--subject", default="", metavar="ID", help="which face, in a file that has several")
+    _add_corrections(parser)
+
+
+def _add_corrections(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for a device whose sides or head angles come out the wrong way round")
+    for field in fields(Corrections):
+        group.add_argument(f"--{field.name.replace('_', '-')}", action="store_true")
 
 
 def _add_tuning(parser: ArgumentParser, calibration: str, smoothing: str) -> None:

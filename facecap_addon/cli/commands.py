@@ -2,12 +2,16 @@
 
 import json
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from typing import Any
 
 from .. import api
 from ..capture.bridge import new_pairing_code
 from ..capture.headless import record_take, serve_bridge
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
+from ..core.files import refuse_overwriting
+from ..formats.info import TakeInfo
 from ..sources.base import SourceSettings
 from .output import progress, quiet_blender, say, warn
 
@@ -25,12 +29,27 @@ def demo(options: Namespace) -> None:
         say(f"Wrote {options.output / path.name}")
 
 
+def _corrections(options: Namespace) -> dict[str, bool]:
+    return {field.name: getattr(options, field.name) for field in fields(Corrections)}
+
+
+def _reading(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("rate", "timecode_base", "subject")} | _corrections(options)
+
+
 def info(options: Namespace) -> None:
     """Show a take's format, duration, rate, gaps and dead channels."""
-    found = api.take_info(options.take, rate=options.rate)
+    found = {str(path): api.take_info(path, **_reading(options)) for path in options.takes}
     if options.json:
-        say(json.dumps(asdict(found), indent=1))
+        described = [{"file": path, **asdict(one)} for path, one in found.items()]
+        say(json.dumps(described if len(options.takes) > 1 else described[0], indent=1))
         return
+    for path, one in found.items():
+        _describe(path, one)
+
+
+def _describe(path: str, found: TakeInfo) -> None:
+    say(f"File:          {path}")
     lost = sum(end - start for start, end in found.gaps)
     say(f"Format:        {found.format}")
     say(f"Duration:      {found.duration:.2f} s")
@@ -44,11 +63,16 @@ def info(options: Namespace) -> None:
 
 def convert(options: Namespace) -> None:
     """Write a take as a face CSV or a .take."""
-    calibration, smoothing = options.calibration or "none", options.smoothing or 0
-    warn(
-        api.convert_take(options.take, options.output, calibration=calibration, smoothing=smoothing, rate=options.rate)
-    )
-    say(f"Wrote {options.output}")
+    outputs = [options.output]
+    if len(options.takes) > 1:
+        outputs = [options.output / f"{path.resolve().stem}.csv" for path in options.takes]
+        if options.output.suffix.lower() in (".csv", ".take") or len(set(outputs)) < len(outputs):
+            raise FaceCapError(f"{options.output}: Several takes need a folder as output, and names that differ")
+    tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing or 0}
+    for path, output in zip(options.takes, outputs, strict=True):
+        refuse_overwriting(output, options.takes)
+        warn(api.convert_take(path, output, format=options.format or "", **tuning | _reading(options)))
+        say(f"Wrote {output}")
 
 
 def bake(options: Namespace) -> None:
@@ -78,7 +102,7 @@ def bake(options: Namespace) -> None:
         for path in options.takes:
             progress(f"Baking {path}")
             result = api.bake(
-                performer, api.add_take(performer, path, rate=options.rate), calibration=options.calibration
+                performer, api.add_take(performer, path, **_reading(options)), calibration=options.calibration
             )
             warn(result.warnings)
         scene.frame_start, scene.frame_end = result.frame_start, result.frame_end
@@ -100,9 +124,17 @@ def record(options: Namespace) -> None:
         path=options.take,
         loop=options.loop,
         vertices=options.vertices,
-        swap_sides=options.swap_sides,
+        bind=options.bind,
     )
-    take = record_take(settings, options.output, options.seconds or 0, say, progress)
+    take = record_take(
+        settings,
+        options.output,
+        options.seconds or 0,
+        say,
+        progress,
+        Corrections(**_corrections(options)),
+        options.subject,
+    )
     say(f"Wrote {options.output}: {len(take.main_stream)} samples, {take.duration:.2f} s")
 
 

@@ -26,6 +26,11 @@ HALVES = sided("browInnerUp", "cheekPuff")
 
 WEIGHTS = ARKIT + HALVES
 
+GAZE = ("eyeYawLeft", "eyePitchLeft", "eyeYawRight", "eyePitchRight")
+"""Each eye's angles within the head, in radians: to the performer's left, and up."""
+FULL_GAZE = 0.61
+"""The angle that an eyeLook weight of 1 stands for."""
+
 
 def opposite(channel: str) -> str:
     """The same channel on the other side of the face, or itself on the midline."""

@@ -1,10 +1,14 @@
 """The clock that all processes on this computer share, and the way a device's time is put on it."""
 
+from math import inf
 from time import perf_counter as now
 
 __all__ = ["DeviceClock", "now"]
 
 JUMP_SECONDS = 1.0
+_DRIFT_WINDOW_SECONDS = 2.0
+_FASTEST_DRIFT = 0.002
+"""Twenty times that of a poor crystal, yet too slow for a congested network to bend a take."""
 
 
 class DeviceClock:
@@ -13,19 +17,41 @@ class DeviceClock:
     When the device's clock jumps, as after a restart, the time between arrivals stands in for that one step.
     """
 
-    def __init__(self) -> None:
-        self._offset = 0.0
+    def __init__(self, *, follow_drift: bool = False) -> None:
+        self.offset = 0.0
         self._newest: tuple[float, float] | None = None
+        self._follow_drift = follow_drift
+        self._window_end, self._least_delay, self._slew = -inf, inf, 0.0
+        self._usual_delay: float | None = None
+
+    def is_jump(self, stamp: float, arrival: float) -> bool:
+        if self._newest is None:
+            return False
+        newest_stamp, newest_arrival = self._newest
+        lead, newest_lead = stamp + self.offset - arrival, newest_stamp + self.offset - newest_arrival
+        if stamp <= newest_stamp:
+            return lead < newest_lead - JUMP_SECONDS
+        return lead > max(newest_lead, 0) + JUMP_SECONDS
 
     def local_time(self, stamp: float, arrival: float) -> float:
         if self._newest is None:
-            self._offset = arrival - stamp
-        else:
-            newest_stamp, newest_arrival = self._newest
-            step, waited = stamp - newest_stamp, arrival - newest_arrival
-            if step < -JUMP_SECONDS or step > waited + JUMP_SECONDS:
-                self._offset += waited - step
-            elif step <= 0:
-                return stamp + self._offset
+            self.offset, self._window_end = arrival - stamp, arrival + _DRIFT_WINDOW_SECONDS
+        elif self.is_jump(stamp, arrival):
+            self.offset += (arrival - self._newest[1]) - (stamp - self._newest[0])
+        elif stamp <= self._newest[0]:
+            return stamp + self.offset
+        elif self._follow_drift:
+            self.offset += self._slew * min(arrival - self._newest[1], stamp - self._newest[0], _DRIFT_WINDOW_SECONDS)
+            self._watch_delay(arrival - stamp - self.offset, arrival)
         self._newest = stamp, arrival
-        return stamp + self._offset
+        return stamp + self.offset
+
+    def _watch_delay(self, delay: float, arrival: float) -> None:
+        """The network only ever adds delay, so a change in each window's least delay is the clocks' drift."""
+        self._least_delay = min(self._least_delay, delay)
+        if arrival >= self._window_end:
+            if self._usual_delay is None:
+                self._usual_delay = self._least_delay
+            needed = (self._least_delay - self._usual_delay) / (2 * _DRIFT_WINDOW_SECONDS)
+            self._slew = max(-_FASTEST_DRIFT, min(needed, _FASTEST_DRIFT))
+            self._window_end, self._least_delay = arrival + _DRIFT_WINDOW_SECONDS, inf

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from .channels import ARKIT, WEIGHTS
@@ -13,6 +14,7 @@ _DUPLICATE_SUFFIX = re.compile(r"\.\d{3}$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
 _SIDE_WORDS = ("l", "r", "left", "right")
 _MMD_NAME_BYTES = 15
+_LONGEST_NAME = 128
 
 
 def words(name: str) -> list[str]:
@@ -42,13 +44,15 @@ class NameIndex(Generic[T]):
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._values: dict[str, T] = {}
+        # Apps send the same fifty names sixty times a second.
+        self.match = lru_cache(maxsize=1024)(self._match)
         for name, value in entries:
             for spelling in _spellings(words(name)):
                 self._values.setdefault(spelling, value)
 
-    def match(self, name: str) -> Match[T] | None:
+    def _match(self, name: str) -> Match[T] | None:
         """The known name that `name` ends with, after the shortest prefix."""
-        parts = words(name)
+        parts = words(name[-_LONGEST_NAME:])
         for start in range(len(parts)):
             for spelling in _spellings(parts[start:]):
                 if spelling in self._values:

@@ -1,6 +1,9 @@
 """What a source is doing, in words that the panel and the command line both show."""
 
+import errno
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -11,9 +14,11 @@ class Status:
     """Empty when nothing is wrong."""
     fatal: bool = False
     """The source cannot recover by waiting, so the connection ends."""
+    notes: Sequence[str] = ()
+    """Lesser problems, each with its remedy."""
 
     def __str__(self) -> str:
-        return f"{self.message}. {self.remedy}" if self.remedy else self.message
+        return ". ".join(filter(None, [self.message, self.remedy, *self.notes]))
 
 
 STARTING = Status("starting", "Starting")
@@ -27,3 +32,9 @@ class SourceError(Exception):
     def __init__(self, code: str, message: str, remedy: str) -> None:
         self.status = Status(code, message, remedy, fatal=True)
         super().__init__(str(self.status))
+
+    @classmethod
+    def cannot_listen(cls, address: str, port: int, error: Exception) -> Self:
+        if getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
+            return cls("port_busy", f"Port {port} is busy", "Close the program that uses it, or choose another port")
+        return cls("bad_address", f"Cannot listen on {address} ({error})", "Choose one of this computer's addresses")

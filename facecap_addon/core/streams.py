@@ -53,11 +53,19 @@ class Stream:
         """The given channels in that order; those that this stream lacks are NaN."""
         if tuple(channels) == self.channels:
             return self
+        if set(channels) <= set(self.channels):
+            return replace(
+                self, channels=tuple(channels), values=self.values[:, list(map(self.channels.index, channels))]
+            )
         values = np.full((len(self), len(channels)), np.nan, self.values.dtype)
         for index, channel in enumerate(channels):
             if channel in self.channels:
                 values[:, index] = self.column(channel)
         return replace(self, channels=tuple(channels), values=values)
+
+    def without_absent_channels(self) -> Self:
+        known = np.isfinite(self.values).any(axis=0)
+        return self.select([channel for channel, used in zip(self.channels, known, strict=True) if used])
 
     def held_at(self, times: Floats) -> Floats:
         """The values of the latest sample at each time; the first sample's before it."""

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .corrections import Corrections
 from .errors import FaceCapError
 from .streams import FACE, HEAD, Floats, Stream
 
+HEAD_OFF = "headYaw, headPitch and headRoll are always 0. If the head should move, turn on Head Rotation in the app"
 MAX_HOURS = 12
 SHORTEST_SILENCE = 0.25
 """Seconds without a sample that count as a gap, rather than as dropped frames."""
@@ -36,13 +38,27 @@ class Take:
         steps = np.diff(self.main_stream.times)
         return float(1 / steps[steps <= 1.5 * np.median(steps)].mean()) if len(steps) else 0.0
 
+    @property
+    def lead_in(self) -> float:
+        """For takes that were recorded together: seconds from their common start to this one's first sample."""
+        return float(self.meta.get("lead_in", 0))
+
+    @property
+    def head_is_off(self) -> bool:
+        head = self.streams.get(HEAD)
+        return head is not None and bool(head.measured().any()) and not np.nan_to_num(head.values[:, 1:4]).any()
+
+    def corrected(self, corrections: Corrections) -> "Take":
+        return replace(self, streams={name: corrections.apply(stream) for name, stream in self.streams.items()})
+
     def dead_channels(self) -> list[str]:
         """Channels that never move."""
+        dead = ["headYaw", "headPitch", "headRoll"] if self.head_is_off else []
         face = self.streams.get(FACE)
         if face is None:
-            return []
+            return dead
         moves = np.fmax.reduce(face.values) > np.fmin.reduce(face.values)
-        return [channel for channel, alive in zip(face.channels, moves, strict=True) if not alive]
+        return [channel for channel, alive in zip(face.channels, moves, strict=True) if not alive] + dead
 
 
 def make_take(
@@ -54,7 +70,10 @@ def make_take(
         raise FaceCapError("It holds no samples. Record or export the take again")
     start = min(stream.times[0] for stream in ordered.values())
     rebased = {name: replace(stream, times=stream.times - start) for name, stream in ordered.items()}
-    take = Take(rebased, format, meta or {}, tuple(warnings))
+    meta = dict(meta or {})
+    if "lead_in" in meta:
+        meta["lead_in"] += float(start)
+    take = Take(rebased, format, meta, tuple(warnings))
     if not take.duration <= MAX_HOURS * 3600:
         raise FaceCapError(f"It lasts longer than {MAX_HOURS} hours. Check that its times are in seconds, or split it")
     return take

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .channels import SIDES, WEIGHTS, opposite, sided
+from .channels import FULL_GAZE, SIDES, WEIGHTS, opposite, sided
 from .streams import Floats, Stream
 
 Meaning = Mapping[str, float]
@@ -56,9 +56,93 @@ KINECT_V1 = {
     "BrowRaiser": Unit(full(*sided("browOuterUp")), dict.fromkeys(sided("browDown"), 0.5)),
 }
 
-VOCABULARIES = (KINECT_V2, KINECT_V1)
+_FACS_MEANINGS = {
+    1: ("browInnerUp",),
+    2: sided("browOuterUp"),
+    4: sided("browDown"),
+    5: sided("eyeWide"),
+    6: sided("cheekSquint"),
+    7: sided("eyeSquint"),
+    9: sided("noseSneer"),
+    10: sided("mouthUpperUp"),
+    12: sided("mouthSmile"),
+    14: sided("mouthDimple"),
+    15: sided("mouthFrown"),
+    17: ("mouthShrugLower",),
+    20: sided("mouthStretch"),
+    23: sided("mouthPress"),
+    25: sided("mouthLowerDown"),
+    26: ("jawOpen",),
+    45: sided("eyeBlink"),
+}
+FACS = {f"AU{number:02}": Unit(full(*channels)) for number, channels in _FACS_MEANINGS.items()}
 
-UNITS = {name: unit for vocabulary in VOCABULARIES for name, unit in vocabulary.items()}
+LOOKS = {
+    "Left": full("eyeLookOutLeft", "eyeLookInRight"),
+    "Right": full("eyeLookInLeft", "eyeLookOutRight"),
+    "Up": full(*sided("eyeLookUp")),
+    "Down": full(*sided("eyeLookDown")),
+}
+
+_AUDIO2FACE_PAIRS = {
+    "browLower": "browDown",
+    "innerBrowRaiser": "browInnerUp",
+    "outerBrowRaiser": "browOuterUp",
+    "eyesClose": "eyeBlink",
+    "eyesUpperLidRaiser": "eyeWide",
+    "squint": "eyeSquint",
+    "cheekRaiser": "cheekSquint",
+    "noseWrinkler": "noseSneer",
+    "dimpler": "mouthDimple",
+    "lipCornerPuller": "mouthSmile",
+    "lipCornerDepressor": "mouthFrown",
+    "lipStretcher": "mouthStretch",
+    "upperLipRaiser": "mouthUpperUp",
+    "lowerLipDepressor": "mouthLowerDown",
+    "jawSlide": "jaw",
+    "mouthSlide": "mouth",
+}
+AUDIO2FACE = {  # Its cheekPuffL and cheekPuffR are common channels already.
+    **{own + side: Unit(full(common + side)) for own, common in _AUDIO2FACE_PAIRS.items() for side in SIDES},
+    **{f"eyesLook{direction}": Unit(meaning) for direction, meaning in LOOKS.items()},
+    "jawDrop": Unit(full("jawOpen")),
+    "jawDropLipTowards": Unit(full("jawOpen", "mouthClose")),
+    "jawThrust": Unit(full("jawForward")),
+    "chinRaiser": Unit(full("mouthShrugLower")),
+    "lipPressor": Unit(full(*sided("mouthPress"))),
+    "lipSuck": Unit(full("mouthRollLower", "mouthRollUpper")),
+    "pucker": Unit(full("mouthPucker")),
+    "funneler": Unit(full("mouthFunnel")),
+}
+
+VRM = {
+    "aa": Unit(full("jawOpen")),
+    "ih": Unit({**full(*sided("mouthStretch")), "jawOpen": 0.15}),
+    "ou": Unit(full("mouthPucker")),
+    "ee": Unit(dict.fromkeys((*sided("mouthStretch"), "jawOpen"), 0.5)),
+    "oh": Unit({"mouthFunnel": 1, "jawOpen": 0.5}),
+    "blink": Unit(full(*sided("eyeBlink"))),
+    **{f"blink{side}": Unit(full(f"eyeBlink{side}")) for side in SIDES},
+    **{f"look{direction}": Unit(meaning) for direction, meaning in LOOKS.items()},
+    "happy": Unit(full(*sided("mouthSmile", "cheekSquint"))),
+    "relaxed": Unit(dict.fromkeys(sided("mouthSmile"), 0.5)),
+    "angry": Unit(full(*sided("browDown"))),
+    "sad": Unit(full("browInnerUp", *sided("mouthFrown"))),
+    "surprised": Unit(full(*sided("eyeWide", "browOuterUp"))),
+}
+
+
+def _eye_angle(positive: str, negative: str, *, sideways: bool = False) -> Unit:
+    return Unit({positive: 1 / FULL_GAZE}, {negative: 1 / FULL_GAZE}, sideways=sideways)
+
+
+EYE_ANGLES = {
+    "eyeYawLeft": _eye_angle("eyeLookOutLeft", "eyeLookInLeft", sideways=True),
+    "eyeYawRight": _eye_angle("eyeLookInRight", "eyeLookOutRight", sideways=True),
+    **{f"eyePitch{side}": _eye_angle(f"eyeLookUp{side}", f"eyeLookDown{side}") for side in SIDES},
+}
+
+UNITS = KINECT_V2 | KINECT_V1 | FACS | AUDIO2FACE | VRM | EYE_ANGLES
 """Every native channel by its exact name. No two vocabularies share one."""
 
 

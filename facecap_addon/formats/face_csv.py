@@ -11,7 +11,7 @@ from ..core.errors import FaceCapError
 from ..core.names import WEIGHT_SPELLINGS, NameIndex, words
 from ..core.streams import FACE, HEAD, Floats, Stream, head_stream
 from ..core.take import Take, make_take
-from ..core.vocabularies import VOCABULARIES
+from ..core.vocabularies import KINECT_V1, KINECT_V2
 from ..pipeline.adapter import adapt
 from .reading import RATE_REMEDY, TakeInput
 from .table import Table
@@ -21,7 +21,7 @@ ANGLES = ("headYaw", "headPitch", "headRoll")
 
 _TIME_NAMES = (["time"], ["time", "s"], ["time", "sec"], ["time", "seconds"], ["seconds"])
 _COMMON_NAMES = (*WEIGHT_SPELLINGS, *zip(ANGLES, ANGLES, strict=True))
-_INDEXES = [NameIndex([*zip(names, names, strict=True), *_COMMON_NAMES]) for names in ((), *VOCABULARIES)]
+_INDEXES = [NameIndex([*zip(names, names, strict=True), *_COMMON_NAMES]) for names in ((), KINECT_V2, KINECT_V1)]
 
 
 def _recognize(header: list[str]) -> list[str | None]:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..core.files import AnyPath
 from ..core.streams import FACE
 from ..core.take import find_gaps
-from .reading import ReadOptions
+from .reading import read_options
 from .takes import read_take
 
 
@@ -26,9 +27,9 @@ class TakeInfo:
     warnings: list[str]
 
 
-def take_info(path: AnyPath, *, rate: float | None = None) -> TakeInfo:
-    """Describe any take that FaceCap can read."""
-    take = read_take(Path(path), ReadOptions(rate))
+def take_info(path: AnyPath, **reading: Any) -> TakeInfo:
+    """Describe any take that FaceCap can read. `reading` is as in `read_options`."""
+    take = read_take(Path(path), read_options(**reading))
     return TakeInfo(
         format=take.format,
         duration=take.duration,

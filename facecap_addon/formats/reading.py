@@ -1,10 +1,11 @@
 """What every reader is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.streams import Floats
 
@@ -16,6 +17,10 @@ RATE_REMEDY = "Give its samples per second with --rate (Rate, in Blender's impor
 class ReadOptions:
     rate: float | None = None
     """Samples per second, in place of the file's own times."""
+    timecode_base: int | None = None
+    subject: str = ""
+    """Which face, in a file that has several."""
+    corrections: Corrections = field(default_factory=Corrections)
 
     def __post_init__(self) -> None:
         if self.rate is not None and not 0 < self.rate < float("inf"):
@@ -35,3 +40,10 @@ class TakeInput:
         if len(self.data) > MAX_TEXT_BYTES:
             raise FaceCapError(f"A text take may have up to {MAX_TEXT_BYTES >> 30} GB. Split it into shorter takes")
         return self.data.decode("utf-8-sig", errors="replace").splitlines(keepends=True)
+
+
+def read_options(
+    *, rate: float | None = None, timecode_base: int | None = None, subject: str = "", **corrections: bool
+) -> ReadOptions:
+    """From the keywords that scripts give. `corrections` are the fields of Corrections."""
+    return ReadOptions(rate, timecode_base, subject, Corrections(**corrections))

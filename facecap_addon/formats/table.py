@@ -1,14 +1,18 @@
 """Tables as spreadsheets and people save them: any separator, decimal commas, titles and blank rows."""
 
 import csv
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.errors import FaceCapError
-from ..core.streams import Floats
+from ..core.streams import Flags, Floats
 from .reading import RATE_REMEDY
 
 _SEPARATORS = ",;\t|"
@@ -17,6 +21,12 @@ _LONGEST_HEADER = 100_000
 _BLANK = _SEPARATORS + ' "\r\n\xa0'
 _NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
 _LARGEST_VALUE = 1e30
+_LONGEST_TEXT = 64
+
+
+def plain(title: str) -> str:
+    """A column's title without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", title).lower()
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -54,13 +64,33 @@ class Table:
     def __len__(self) -> int:
         return len(self._rows)
 
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """By plain title; the first, where two share one, as OpenFace's x_0 and X_0 do."""
+        first_of_each = reversed(list(enumerate(self.header)))
+        return {plain(title): index for index, title in first_of_each}
+
+    def keep_rows(self, wanted: Flags) -> None:
+        self._rows, self._line_numbers = list(compress(self._rows, wanted)), list(compress(self._line_numbers, wanted))
+
+    def texts(self, column: int) -> NDArray[np.str_]:
+        rows = (
+            split_cells(row, self._separator) if '"' in row else row.split(self._separator, column + 1)
+            for row in self._rows
+        )
+        return np.array([cells[column].strip()[:_LONGEST_TEXT] if column < len(cells) else "" for cells in rows], str)
+
+    def named_numbers(self, titles: Sequence[str]) -> Floats | None:
+        """None unless it has all of these plain titles."""
+        return self.numbers([self.columns[title] for title in titles]) if set(titles) <= self.columns.keys() else None
+
     def cells(self, row: int) -> list[str]:
         return split_cells(self._rows[row], self._separator)
 
     def error_at(self, row: int, problem: str) -> FaceCapError:
         return FaceCapError(f"Line {self._line_numbers[row]} {problem}")
 
-    def drop_cut_off_row(self, is_gap: Callable[[list[str]], bool]) -> None:
+    def drop_cut_off_row(self, is_gap: Callable[[list[str]], bool] = lambda _: False) -> None:
         """Leave out a last row that is too short, unless it is the format's way of saying "no face"."""
         if self._rows and self._is_short(-1) and not is_gap(self.cells(-1)):
             self.warnings.append(f"Line {self._line_numbers.pop()} is cut off and was left out")
@@ -75,10 +105,10 @@ class Table:
         """(rows, columns), NaN for an empty cell."""
         rows = self._rows if self._separator == "," else [row.replace(",", ".") for row in self._rows]
         width = len(self.header)
-        plain = np.array([row.count(self._separator) + 1 == width and '"' not in row for row in rows], bool)
+        simple = np.array([row.count(self._separator) + 1 == width and '"' not in row for row in rows], bool)
         values = np.full((len(rows), len(columns)), np.nan)
-        self._read_rows(rows, np.flatnonzero(plain).tolist(), columns, values)
-        for row in np.flatnonzero(~plain).tolist():
+        self._read_rows(rows, np.flatnonzero(simple).tolist(), columns, values)
+        for row in np.flatnonzero(~simple).tolist():
             values[row] = self._read_cells(row, columns)
         if (too_large := np.abs(values) > _LARGEST_VALUE).any():
             row, column = np.argwhere(too_large)[0]

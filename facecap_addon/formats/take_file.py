@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Stream, join
 from ..core.take import Take, make_take
@@ -54,4 +55,6 @@ def read(source: TakeInput) -> Take | None:
         warnings.append(f"{decoded.damaged} damaged bytes were skipped; the samples around them are kept")
     if decoded.consumed < len(source.data):
         warnings.append("The recording was cut off; everything before the cut is kept")
-    return make_take(map(join, parts.values()), NAME, meta, warnings)
+    # The samples are stored as they came, with the switches that were on beside them.
+    corrections = Corrections(**meta.pop("corrections", {}))
+    return make_take(map(join, parts.values()), NAME, meta, warnings).corrected(corrections)

@@ -1,39 +1,87 @@
 """Reads any take, whose format is recognized from its content, and writes the formats that we offer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from ..core.channels import GAZE
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from ..core.take import Take
-from . import face_csv, take_file
+from ..core.streams import FACE
+from ..core.take import HEAD_OFF, Take
+from ..pipeline.calibration import Calibration, Range
+from . import audio2face, face_cap_txt, face_csv, live_link_csv, openface, take_file
+from .bundles import Bundle, Member, find_bundle
+from .documents import to_json
 from .reading import ReadOptions, TakeInput
 
-MAX_FILE_BYTES = 8 << 30
-READERS = (take_file, face_csv)
-"""Each has a NAME, and a read() that gives None for a file of another format."""
-WRITERS = {".take": take_file.write, ".csv": face_csv.write}
+Writer = Callable[[Take, Path], None]
+
+READERS = (take_file, audio2face, live_link_csv, openface, face_cap_txt, face_csv)
+"""Each has a NAME, and a read() that gives None for a file of another format. The least particular comes last."""
+WRITERS = {(".take", ""): take_file.write, (".csv", ""): face_csv.write, (".csv", "livelinkface"): live_link_csv.write}
+
+_LOOK_ALIKES = {
+    "frame_log.csv": "This is Live Link Face's timing log, not its animation",
+    "take.json": "This is Live Link Face's description of a take, not its animation",
+}
 
 
 def read_take(path: Path, options: ReadOptions | None = None) -> Take:
+    """From a file, a take folder or a zip."""
+    options = options or ReadOptions()
     with about_file(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise FaceCapError(f"A take may have up to {MAX_FILE_BYTES >> 30} GB. Check that this is the right file")
-        source = TakeInput(path.read_bytes(), options or ReadOptions())
-        for reader in READERS:
-            if take := reader.read(source):
-                return take
-        known = ", ".join(reader.NAME for reader in READERS)
-        raise FaceCapError(f"This is not a take that FaceCap knows. Choose one of these, with text in UTF-8: {known}")
+        bundle = find_bundle(path)
+        take = _read(bundle.take, options)
+        warnings = [*take.warnings, *_bundle_warnings(bundle, path), *([HEAD_OFF] if take.head_is_off else [])]
+        if bundle.take.variant == "raw" and (neutral := bundle.variant("neutral")):
+            try:
+                take = replace(take, meta={"calibration": to_json(_rest_from(_read(neutral, options))), **take.meta})
+            except FaceCapError as error:
+                warnings.append(f"{neutral.name.name} was left out. {error}")
+    return replace(take, warnings=tuple(warnings))
 
 
-def writer_for(path: Path) -> Callable[[Take, Path], None]:
-    if path.suffix.lower() not in WRITERS:
-        raise FaceCapError(f"{path}: A face take is written as .csv or .take. For a rig's .bvh, use bake")
-    return WRITERS[path.suffix.lower()]
+def _read(member: Member, options: ReadOptions) -> Take:
+    source = TakeInput(member.read(), options)
+    for reader in READERS:
+        if take := reader.read(source):
+            return take.corrected(options.corrections)
+    if look_alike := _LOOK_ALIKES.get(member.name.name.lower()):
+        raise FaceCapError(f"{look_alike}. Choose its folder, or the .csv that is named after the take")
+    known = ", ".join(reader.NAME for reader in READERS)
+    raise FaceCapError(f"This is not a take that FaceCap knows. Choose one of these, with text in UTF-8: {known}")
 
 
-def write_take(take: Take, path: Path) -> None:
-    writer = writer_for(path)
+def _bundle_warnings(bundle: Bundle, path: Path) -> list[str]:
+    if bundle.take.variant == "neutral":
+        return ["This is only the neutral pose. The performance is in the _raw or _cal file beside it"]
+    if bundle.take != Member(path) and bundle.variant("raw") and bundle.variant("cal"):
+        return [f"It has both a _raw and a _cal file, and {bundle.take.name.name} was read"]
+    return []
+
+
+def _rest_from(neutral: Take) -> Calibration:
+    face = neutral.streams.get(FACE)
+    if face is None or not face.measured().any():
+        raise FaceCapError("It has no face")
+    rest = np.median(np.nan_to_num(face.values[face.measured()]), axis=0).tolist()
+    return Calibration(
+        ranges={name: Range(level) for name, level in zip(face.channels, rest, strict=True) if name not in GAZE}
+    )
+
+
+def writer_for(path: Path, format: str = "") -> Writer:
+    if writer := WRITERS.get((path.suffix.lower(), format)):
+        return writer
+    if format:
+        raise FaceCapError(f"{path}: Cannot write this as '{format}'. The one choice is livelinkface, for a .csv")
+    raise FaceCapError(f"{path}: A face take is written as .csv or .take. For a rig's .bvh, use bake")
+
+
+def write_take(take: Take, path: Path, format: str = "") -> None:
+    writer = writer_for(path, format)
     with written_whole(path) as scratch:
         writer(take, scratch)

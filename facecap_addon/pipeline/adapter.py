@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.channels import HALVES, SIDES
+from ..core.channels import FULL_GAZE, HALVES, SIDES
 from ..core.streams import Floats, Stream
-from ..core.vocabularies import unit_of
+from ..core.vocabularies import EYE_ANGLES, unit_of
 
 
 @lru_cache(maxsize=32)
@@ -24,6 +24,10 @@ def _recipes(channels: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
             recipes.setdefault(whole, np.mean(halves, axis=0))
         elif whole in recipes:
             recipes |= {whole + side: recipes[whole] for side in SIDES}
+    for angle, unit in EYE_ANGLES.items():
+        (toward,), (away,) = unit.positive, unit.negative
+        if toward in recipes or away in recipes:
+            recipes[angle] = FULL_GAZE * (recipes.get(toward, 0) - recipes.get(away, 0))  # type: ignore[assignment]
     added = {name: recipe for name, recipe in recipes.items() if name not in channels}
     return tuple(added), np.array(list(added.values()), np.float32).reshape(len(added), 2 * len(channels)).T
 

@@ -31,6 +31,8 @@ class LiveStages:
 
     def face(self, raw: Stream) -> Stream | None:
         """The samples that had a face, finished."""
+        if not raw.channels:
+            return None
         if self._face_calibrator is None or self._face_calibrator.channels != raw.channels:
             self._face_calibrator = FaceCalibrator(raw.channels, self._tuning.calibration)
             self._face_filter = OneEuro(self._tuning.smoothing)

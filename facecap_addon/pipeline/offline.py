@@ -16,12 +16,12 @@ from .performance import Performance, Tuning
 
 
 def frame_times(take: Take, fps: float) -> Floats:
-    return np.arange(round(take.duration * fps) + 1) / fps
+    return np.arange(round((take.lead_in + take.duration) * fps) + 1) / fps - take.lead_in
 
 
 def perform(take: Take, tuning: Tuning, times: Floats) -> Performance:
     """The finished take at the given times."""
-    face, head = take.streams.get(FACE), take.streams.get(HEAD)
+    face, head = take.streams.get(FACE), None if take.head_is_off else take.streams.get(HEAD)
     return Performance(_face(face, tuning, times) if face else None, _head(head, tuning, times) if head else None)
 
 
@@ -61,8 +61,7 @@ def _without_absent_values(face: Stream) -> Stream:
     known = np.isfinite(face.values)
     if known.all():
         return face
-    channels = [channel for channel, used in zip(face.channels, known.any(axis=0), strict=True) if used]
-    face = face.rows(known.any(axis=1)).select(channels)
+    face = face.rows(known.any(axis=1)).without_absent_channels()
     for column in face.values.T:
         if not (known := np.isfinite(column)).all():
             column[:] = np.interp(face.times, face.times[known], column[known])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from bpy.types import Action, Scene
+from bpy.types import Action
 
 from ..core import rotations
 from ..core.errors import FaceCapError
@@ -22,10 +22,11 @@ from .actions import Curve, active_curves, check_animatable, play_new_action
 from .joints import bind_joints
 from .keys import KeyDriver
 from .mappings import mapping_of, require_character
-from .performers import active_item, scene_of, tuning_of
+from .media import place_media
+from .performers import active_item, scene_fps, scene_of, tuning_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
-from .takes import load_take
+from .takes import file_of, load_take
 
 _BAKED_FROM = "facecap_take"
 
@@ -50,10 +51,6 @@ class _Track(NamedTuple):
     values: Floats
 
 
-def scene_fps(scene: Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
-
-
 def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: AnyPath | None = None) -> BakeResult:
     """Bake a take from the list, by default the active one. `calibration` is "none", "auto" or a file."""
     entry = take or active_item(performer.takes, performer.active_take)
@@ -72,9 +69,13 @@ def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: 
         if not tracks:
             raise FaceCapError(f"Nothing in {entry.name} moves this character. Press Auto Map, or add mapping rows")
         actions = tuple(_write(owner, own, entry.name, first, performer.tolerance) for owner, own in tracks.items())
+        warnings = list(raw.warnings)
+        if performer.use_media:
+            sound_starts = first + round(raw.lead_in * scene_fps(scene))
+            warnings += place_media(scene, performer.uid, file_of(entry), raw, sound_starts)
         scene.frame_end = max(scene.frame_end, last)
         scene.frame_set(scene.frame_current)
-    return BakeResult(actions, first, last, raw.warnings)
+    return BakeResult(actions, first, last, tuple(warnings))
 
 
 def _tuning(performer: Performer, take: Take, choice: AnyPath | None) -> Tuning:

@@ -8,7 +8,8 @@ from uuid import uuid4
 import bpy
 from bpy.types import Object, Scene
 
-from ..capture.catalog import SOURCES
+from ..capture.catalog import SOURCES, with_usual_port
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..formats.documents import read_document, write_document
@@ -33,6 +34,10 @@ def current_scene() -> Scene:
 def scene_of(performer: Performer) -> Scene:
     assert isinstance(performer.id_data, Scene)
     return performer.id_data
+
+
+def scene_fps(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
 
 
 def key_of(performer: Performer) -> PerformerKey:
@@ -99,7 +104,12 @@ def source_settings(performer: Performer) -> SourceSettings:
     chosen = {name: getattr(source, name) for name in SOURCES[source.kind].fields}
     if chosen.get("path"):
         chosen["path"] = str(blender_path(chosen["path"]))
-    return SourceSettings(source.kind, **chosen)
+    return with_usual_port(SourceSettings(source.kind, **chosen))
+
+
+def corrections_of(owner: Any) -> Corrections:
+    """A performer's or a take's."""
+    return from_group(Corrections, owner.corrections)
 
 
 def tuning_of(performer: Performer) -> Tuning:

@@ -16,6 +16,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from ..capture.catalog import SOURCES
+from ..core.network import ALL_INTERFACES
 from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
@@ -99,7 +100,16 @@ class FaceCapSource(PropertyGroup):
     path: setting(StringProperty, "Take", "The take to play; empty for a synthetic one", subtype="FILE_PATH", **_PATH)
     loop: setting(BoolProperty, "Loop", "Start again at the end", default=True)
     vertices: setting(BoolProperty, "Face Vertices", "Also record the 1,347 face vertices, 30 MB a minute")
+    bind: setting(StringProperty, "Listen On", "One of this computer's addresses, or all", default=ALL_INTERFACES)
+    subject: setting(StringProperty, "Subject", "Which phone, when several send to one port; empty takes the next")
+
+
+class FaceCapCorrections(PropertyGroup):
     swap_sides: setting(BoolProperty, "Swap Sides", "Turn this on if your left wink closes the character's right eye")
+    swap_jaw: setting(BoolProperty, "Swap Jaw Slide", "Turn this on if only the jaw slides the wrong way")
+    invert_yaw: setting(BoolProperty, "Invert Turn", "Turn this on if the head turns the wrong way")
+    invert_pitch: setting(BoolProperty, "Invert Nod", "Turn this on if the head nods the wrong way")
+    invert_roll: setting(BoolProperty, "Invert Tilt", "Turn this on if the head tilts the wrong way")
 
 
 class FaceCapTake(PropertyGroup):
@@ -107,6 +117,10 @@ class FaceCapTake(PropertyGroup):
     last_seen: StringProperty(description="The absolute path, for when the .blend has moved without its takes")
     duration: FloatProperty(name="Duration", options=set())
     rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", options=set())
+    timecode_base: IntProperty(name="Time Code Base", description="0 finds it from the data", min=0, options=set())
+    subject: StringProperty(name="Face", description="Which face, in a file that has several")
+    corrections: PointerProperty(type=FaceCapCorrections)
+    warnings: StringProperty(description="What reading the file reported, a line each")
 
 
 class FaceCapPerformer(PropertyGroup):
@@ -114,6 +128,7 @@ class FaceCapPerformer(PropertyGroup):
     character: setting(PointerProperty, "Character", "Its armature, or any of its meshes", type=Object)
     parts: CollectionProperty(type=FaceCapPart, description="Objects of the character that are not attached to it")
     source: PointerProperty(type=FaceCapSource)
+    corrections: PointerProperty(type=FaceCapCorrections)
 
     rows: CollectionProperty(type=FaceCapRow)
     active_row: IntProperty(name="Row", options=set())
@@ -138,6 +153,7 @@ class FaceCapPerformer(PropertyGroup):
             ("CURRENT", "Current", "The performer's present calibration", 1),
         ],
     )
+    use_media: setting(BoolProperty, "Sound and Video", "Put what lies beside the take in the sequencer", default=True)
     tolerance: setting(
         FloatProperty, "Tolerance", "Drop keys that change no frame by more; 0 keeps all", min=0, max=1, precision=3
     )
@@ -161,6 +177,7 @@ CLASSES = (
     FaceCapRange,
     FaceCapCalibration,
     FaceCapSource,
+    FaceCapCorrections,
     FaceCapTake,
     FaceCapPerformer,
     FaceCapSettings,

@@ -13,7 +13,6 @@ from . import live, properties, revision, takes
 
 def _before_load(*_: object) -> None:
     live.disconnect_all()
-    live.problems.clear()
     takes.forget_recordings()
 
 

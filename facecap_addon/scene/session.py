@@ -1,21 +1,26 @@
 """One connected performer: the newest sample on the character, the take in progress, the poses being trained."""
 
 from collections import deque
-from math import ceil
+from dataclasses import replace
+from math import ceil, inf
 from pathlib import Path
 
+from ..capture.catalog import SOURCES
 from ..capture.connection import Connection
+from ..capture.headless import read_recording
 from ..core.clock import now
+from ..core.errors import FaceCapError
 from ..core.status import NO_FACE, Status
 from ..core.streams import FACE, HEAD, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
 from ..pipeline.training import Training
-from . import revision
-from .performers import calibration_of, set_calibration, tuning_of
+from . import recovery, revision, takes
+from .performers import calibration_of, corrections_of, key_of, set_calibration, tuning_of
 from .preview import Preview
 from .properties import FaceCapPerformer as Performer
 
+_SILENCE_SECONDS = 3.0
 _CATCH_UP_SAMPLES = 8
 """After a stall only this many pass through the filter. The take has them all."""
 
@@ -23,23 +28,38 @@ _CATCH_UP_SAMPLES = 8
 class Session:
     def __init__(self, performer: Performer, connection: Connection) -> None:
         self.connection = connection
+        self.subject: str | None = (
+            (performer.source.subject or None) if connection.settings.name == "livelinkface" else None
+        )
+        """Whose samples these are; None until the first free one comes."""
         self.recording: Path | None = None
+        self.take_problem: Status | None = None
         self.training: Training | None = None
         self.performance = Performance(None, None)
         self.newest: Stream | None = None
         """The last raw face sample."""
         self.delay = 0.0
         """Seconds from that sample's capture to its display."""
+        self._key = key_of(performer)
+        self._corrections = corrections_of(performer)
         self._stages = LiveStages(tuning_of(performer))
         self._preview: Preview | None = None
         self._revision = revision.current()
         self._recent_times: deque[float] = deque(maxlen=60)
+        self._newest_times: dict[str, float] = {}
+        self._heard_at = now()
 
     @property
     def status(self) -> Status:
         status = self.connection.status
-        face_lost = status.code == "tracking" and self.newest is not None and not self.newest.measured()[-1]
-        return NO_FACE if face_lost else status
+        if status.code != "tracking":
+            return status
+        if SOURCES[self.connection.settings.name].is_app and now() > self._heard_at + _SILENCE_SECONDS:
+            remedy = "Start this performer's phone, with a subject name of its own, and check Subject here"
+            return Status("no_subject", f"{status.message}, but not {self.subject or 'another phone'}", remedy)
+        face_lost = self.newest is not None and self.newest.channels and not self.newest.measured()[-1]
+        nothing_yet = self.newest is not None and not self.newest.channels and self.performance.head is None
+        return replace(NO_FACE, notes=status.notes) if face_lost or nothing_yet else status
 
     @property
     def rate(self) -> float:
@@ -67,10 +87,12 @@ class Session:
 
     def update(self, performer: Performer, streams: list[Stream]) -> bool:
         """True if the character was changed."""
+        streams = [self._corrections.apply(stream) for stream in streams]
         if self.training:
             self._train(performer, self.training, streams)
         if self._revision != revision.current():
             self._revision = revision.current()
+            self._corrections = corrections_of(performer)
             self._stages.configure(tuning_of(performer))
             self.restore()
         if not self._advance(streams) and self._preview:
@@ -80,18 +102,45 @@ class Session:
 
     def _advance(self, streams: list[Stream]) -> bool:
         face, head = self.performance.face, self.performance.head
-        if parts := [stream for stream in streams if stream.name == FACE]:
-            self.newest = parts[-1]
+        if parts := self._fresh(streams, FACE):
+            self.newest, self._heard_at = parts[-1], now()
             self._recent_times.extend(time for part in parts for time in part.times.tolist())
             self.delay = max(now() - self._recent_times[-1], 0)
             if finished := self._stages.face(_tail(parts)):
                 face = finished if len(finished) == 1 else finished.rows(slice(-1, None))
-        parts = [stream for stream in streams if stream.name == HEAD]
+        parts = self._fresh(streams, HEAD)
         if parts and (turns := self._stages.head(_tail(parts))) is not None:
             head = turns[-1:]
         changed = face is not self.performance.face or head is not self.performance.head
         self.performance = Performance(face, head)
         return changed
+
+    def _fresh(self, streams: list[Stream], name: str) -> list[Stream]:
+        """A late packet belongs in the take, but showing it would step back in time."""
+        fresh = []
+        for stream in streams:
+            if stream.name == name and stream.times[-1] > self._newest_times.get(name, -inf):
+                self._newest_times[name] = stream.times[-1]
+                fresh.append(stream)
+        return fresh
+
+    def collect_take(self) -> None:
+        """List the take, if it has ended."""
+        if self.recording not in self.connection.finished or self.recording is None:
+            return
+        path, self.recording = self.recording, None
+        problem = self.connection.finished.pop(path)
+        try:
+            if take := read_recording(path):
+                takes.list_recording(self._key, path, take.duration)
+                recovery.ask_for_copy()
+            else:
+                problem = problem or "No take was made. It was stopped before any sample came"
+        except FaceCapError as error:
+            problem = str(error)
+        if problem:
+            message, _, remedy = problem.partition(". ")
+            self.take_problem = Status("take_problem", message, remedy)
 
     def show(self, performer: Performer) -> None:
         channels = self.performance.face.channels if self.performance.face else ()

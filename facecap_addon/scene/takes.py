@@ -2,15 +2,16 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.types import Scene
 
-from ..core.files import AnyPath
+from ..core.files import AnyPath, refuse_overwriting
 from ..core.take import Take
-from ..formats.reading import ReadOptions
-from ..formats.takes import read_take
-from .performers import PerformerKey, blender_path, find_performer, key_of
+from ..formats.reading import ReadOptions, read_options
+from ..formats.takes import read_take, write_take
+from .performers import PerformerKey, blender_path, corrections_of, find_performer, key_of, to_group
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
 
@@ -31,15 +32,24 @@ def file_of(entry: FaceCapTake) -> Path:
 
 
 def load_take(entry: FaceCapTake) -> Take:
-    return read_take(file_of(entry), ReadOptions(entry.rate or None))
+    options = ReadOptions(entry.rate or None, entry.timecode_base or None, entry.subject, corrections_of(entry))
+    return read_take(file_of(entry), options)
 
 
-def add_take(performer: Performer, path: AnyPath, *, rate: float | None = None) -> FaceCapTake:
-    """List a file as one of the performer's takes. It stays where it is."""
-    file = blender_path(path)
-    entry = _list(performer, file, read_take(file, ReadOptions(rate)).duration)
-    entry.rate = rate or 0
+def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake:
+    """List a file, take folder or zip as one of the performer's takes. It stays where it is."""
+    file, options = blender_path(path), read_options(**reading)
+    take = read_take(file, options)
+    entry = _list(performer, file, take.duration)
+    entry.rate, entry.timecode_base, entry.subject = options.rate or 0, options.timecode_base or 0, options.subject
+    entry.warnings = "\n".join(take.warnings)
+    to_group(options.corrections, entry.corrections)
     return entry
+
+
+def export_take(entry: FaceCapTake, path: AnyPath, *, format: str = "") -> None:
+    refuse_overwriting(blender_path(path), [file_of(entry)])
+    write_take(load_take(entry), blender_path(path), format)
 
 
 def list_recording(key: PerformerKey, path: Path, duration: float) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..core.network import ALL_INTERFACES
 from ..core.status import Status
 from ..core.streams import Stream
 
@@ -13,7 +14,7 @@ class SourceSettings:
 
     name: str
     host: str = ""
-    """The address of a bridge."""
+    """The address of a bridge or a phone."""
     port: int = 0
     """0 takes the source's usual port."""
     code: str = ""
@@ -23,8 +24,7 @@ class SourceSettings:
     loop: bool = False
     vertices: bool = False
     """Also capture the Kinect's face mesh."""
-    swap_sides: bool = False
-    """Exchange the left and right channels, for a device that names them the other way round."""
+    bind: str = ALL_INTERFACES
 
 
 class Source(Protocol):

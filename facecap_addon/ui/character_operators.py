@@ -4,9 +4,10 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ..scene import mappings
+from ..scene import live, mappings
 from ..scene.performers import active_item, active_performer, add_performer, set_character
 from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.properties import settings_of
 from ..scene.sample import add_sample_character
 from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
 
@@ -57,6 +58,27 @@ class FACECAP_OT_use_selected(FaceCapOperator):
         performer = active_performer() or add_performer()
         set_character(performer, *selected)
         return str(mappings.auto_map(performer))
+
+
+class FACECAP_OT_add_performer(FaceCapOperator):
+    bl_idname = "facecap.add_performer"
+    bl_label = "Add Performer"
+    bl_description = "Add another person, with a device and a character of their own"
+
+    def act(self, context: Context) -> None:
+        add_performer()
+
+
+class FACECAP_OT_remove_performer(PerformerOperator):
+    bl_idname = "facecap.remove_performer"
+    bl_label = "Remove Performer"
+    bl_description = "Remove the selected performer. Their character and take files stay"
+
+    def act(self, context: Context) -> None:
+        live.disconnect(self.performer)
+        settings = settings_of(context.scene)
+        settings.performers.remove(settings.active_performer)
+        settings.active_performer = min(settings.active_performer, len(settings.performers) - 1)
 
 
 class FACECAP_OT_auto_map(PerformerOperator):
@@ -120,6 +142,8 @@ class FACECAP_OT_load_mapping(FileOperator):
 CLASSES = (
     FACECAP_OT_add_sample,
     FACECAP_OT_use_selected,
+    FACECAP_OT_add_performer,
+    FACECAP_OT_remove_performer,
     FACECAP_OT_auto_map,
     FACECAP_OT_add_row,
     FACECAP_OT_remove_row,

@@ -4,9 +4,16 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
+from ..scene import live
 from ..scene.performers import active_item, active_performer
 from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.properties import settings_of
 from .widgets import PerformerPanel, SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
+
+
+class FACECAP_UL_performers(SimpleList):
+    def draw_entry(self, layout: UILayout, item: Any) -> None:
+        layout.prop(item, "name", text="", emboss=False, icon="LINKED" if live.session_of(item) else "USER")
 
 
 class FACECAP_PT_character(SidebarPanel):
@@ -15,6 +22,11 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
+        settings = settings_of(context.scene)
+        if len(settings.performers) > 1:
+            buttons = list_with_buttons(layout, "FACECAP_UL_performers", settings, "performers", "active_performer", 2)
+            buttons.operator("facecap.add_performer", text="", icon="ADD")
+            buttons.operator("facecap.remove_performer", text="", icon="REMOVE")
         if performer is None or not performer.character:
             paragraph(layout, "Select your character, or start with ours.")
             big_button(layout, "facecap.use_selected", "RESTRICT_SELECT_OFF")
@@ -24,6 +36,7 @@ class FACECAP_PT_character(SidebarPanel):
         row.prop(performer, "character", text="")
         row.operator("facecap.use_selected", text="", icon="RESTRICT_SELECT_OFF")
         row.operator("facecap.add_sample", text="", icon="MONKEY")
+        row.operator("facecap.add_performer", text="", icon="COMMUNITY")
         if not performer.character.users_scene:
             paragraph(layout, "This character was deleted. Undo, or choose another.", "ERROR")
         row = layout.row()
@@ -76,4 +89,4 @@ class FACECAP_PT_joints(PerformerPanel):
         layout.prop(performer, "neck_share")
 
 
-CLASSES = (FACECAP_UL_rows, FACECAP_PT_character, FACECAP_PT_mapping, FACECAP_PT_joints)
+CLASSES = (FACECAP_UL_performers, FACECAP_UL_rows, FACECAP_PT_character, FACECAP_PT_mapping, FACECAP_PT_joints)

@@ -8,8 +8,9 @@ from bpy.types import Context
 
 from ..pipeline.calibration import Calibration
 from ..pipeline.training import POSES
-from ..scene import live, performers
+from ..scene import live, performers, recording
 from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.properties import settings_of
 from .base import FileOperator, PerformerOperator, hidden_text
 
 
@@ -108,13 +109,17 @@ class FACECAP_OT_load_calibration(FileOperator):
         performers.load_calibration(self.performer, self.filepath)
 
 
+def _connected(context: Context) -> list[Performer]:
+    return [performer for performer in settings_of(context.scene).performers if live.session_of(performer)]
+
+
 class FACECAP_OT_record(_ConnectedOperator):
     bl_idname = "facecap.record"
     bl_label = "Record"
-    bl_description = "Record a new take after the countdown"
+    bl_description = "Record a new take for every connected performer, after the countdown"
 
     def act(self, context: Context) -> None:
-        live.start_recording(self.performer)
+        recording.start_recording(*_connected(context))
 
 
 class FACECAP_OT_stop_recording(_ConnectedOperator):
@@ -123,7 +128,7 @@ class FACECAP_OT_stop_recording(_ConnectedOperator):
     bl_description = "End the take"
 
     def act(self, context: Context) -> None:
-        live.stop_recording(self.performer)
+        recording.stop_recording(*_connected(context))
 
 
 CLASSES = (

@@ -1,15 +1,26 @@
 """Steps 2 and 3: the source, its meters and the calibration."""
 
+from functools import lru_cache
 from typing import Any
 
 from bpy.types import UILayout
 
 from ..capture.catalog import SOURCES
+from ..core.clock import now
+from ..core.network import local_addresses
 from ..core.vocabularies import is_signed
 from ..scene import live
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
-from .widgets import PerformerPanel, SimpleList, big_button, list_with_buttons, paragraph, status_box
+from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph, status_box
+
+_ADDRESS_SECONDS = 5
+
+
+@lru_cache(maxsize=1)
+def _addresses(bound_to: str, _period: int) -> list[str]:
+    """Listing interfaces is too slow for every redraw."""
+    return local_addresses(bound_to)
 
 
 class FACECAP_PT_source(PerformerPanel):
@@ -20,8 +31,13 @@ class FACECAP_PT_source(PerformerPanel):
         settings = layout.column()
         settings.enabled = session is None
         settings.prop(performer.source, "kind", text="")
-        for name in SOURCES[performer.source.kind].fields if session is None else ():
-            settings.prop(performer.source, name)
+        kind = SOURCES[performer.source.kind]
+        if kind.is_app and not kind.must_be_asked:
+            addresses = " or ".join(_addresses(performer.source.bind, int(now() // _ADDRESS_SECONDS)))
+            paragraph(layout, f"In the app, send to {addresses}, port {performer.source.port or kind.port}", "URL")
+        elif session is None:
+            for name in ("host",) if kind.is_app else kind.fields:
+                settings.prop(performer.source, name)
         if session:
             big_button(layout, "facecap.disconnect", "UNLINKED", depress=True)
         else:
@@ -31,6 +47,27 @@ class FACECAP_PT_source(PerformerPanel):
             layout.label(text=f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", icon="TIME")
         elif status != live.DISCONNECTED:
             status_box(layout, status)
+        for note in status.notes:
+            paragraph(layout, note, "ERROR")
+
+
+class FACECAP_PT_device(PerformerPanel):
+    bl_label = "Device Options"
+    bl_parent_id = "FACECAP_PT_source"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        source, kind = performer.source, SOURCES[performer.source.kind]
+        network = layout.column()
+        network.enabled = live.session_of(performer) is None
+        if source.kind == "livelinkface":
+            network.prop(source, "subject")
+        if kind.is_app:
+            network.prop(source, "port")
+            network.prop(source, "bind")
+        if kind.is_app and not kind.must_be_asked:
+            network.prop(source, "host", text="Only From")
+        corrections(layout, performer)
 
 
 class FACECAP_PT_meters(PerformerPanel):
@@ -99,4 +136,11 @@ class FACECAP_PT_ranges(PerformerPanel):
         layout.prop(calibration, "margin")
 
 
-CLASSES = (FACECAP_UL_ranges, FACECAP_PT_source, FACECAP_PT_meters, FACECAP_PT_calibration, FACECAP_PT_ranges)
+CLASSES = (
+    FACECAP_UL_ranges,
+    FACECAP_PT_source,
+    FACECAP_PT_device,
+    FACECAP_PT_meters,
+    FACECAP_PT_calibration,
+    FACECAP_PT_ranges,
+)

@@ -9,6 +9,7 @@ from ..scene import registration as scene_registration
 from . import (
     character_operators,
     character_panels,
+    import_operators,
     live_operators,
     live_panels,
     overlay,
@@ -22,6 +23,7 @@ CLASSES = (
     *character_operators.CLASSES,
     *live_operators.CLASSES,
     *take_operators.CLASSES,
+    *import_operators.CLASSES,
     *character_panels.CLASSES,
     *live_panels.CLASSES,
     *take_panels.CLASSES,
@@ -45,6 +47,8 @@ def register() -> None:
     handle = bpy.types.SpaceView3D.draw_handler_add(overlay.draw, (), "WINDOW", "POST_PIXEL")
     _undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
     _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("facecap", _run_command))
+    bpy.types.TOPBAR_MT_file_import.append(import_operators.draw_import_menu)
+    _undo.callback(bpy.types.TOPBAR_MT_file_import.remove, import_operators.draw_import_menu)
     _undo.callback(timer.stop)
 
 

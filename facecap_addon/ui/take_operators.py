@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Event
 
 from ..scene import live, takes
@@ -15,25 +15,13 @@ from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, PerformerOperator, hidden_text
 
 
-class _TakeOperator(PerformerOperator):
+class TakeOperator(PerformerOperator):
     @classmethod
     def obstacle_for(cls, performer: Performer) -> str:
         return "" if active_item(performer.takes, performer.active_take) else "Record or import a take first"
 
 
-class FACECAP_OT_import_take(FileOperator):
-    bl_idname = "facecap.import_take"
-    bl_label = "Import Take"
-    bl_description = "Add a take or a face CSV to the list"
-    filter_glob: hidden_text("*.take;*.csv")
-    rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", min=0)
-
-    def act(self, context: Context) -> str:
-        entry = takes.add_take(self.performer, self.filepath, rate=self.rate or None)
-        return f"Imported {entry.name}, {entry.duration:.1f} s"
-
-
-class FACECAP_OT_remove_take(_TakeOperator):
+class FACECAP_OT_remove_take(TakeOperator):
     bl_idname = "facecap.remove_take"
     bl_label = "Remove Take"
     bl_description = "Take the selected take off the list. Its file stays"
@@ -42,7 +30,7 @@ class FACECAP_OT_remove_take(_TakeOperator):
         takes.remove_take(self.performer, self.performer.active_take)
 
 
-class FACECAP_OT_bake(_TakeOperator):
+class FACECAP_OT_bake(TakeOperator):
     bl_idname = "facecap.bake"
     bl_label = "Bake"
     bl_description = "Turn the selected take into keyframes, in new actions"
@@ -94,4 +82,4 @@ class FACECAP_OT_export(FileOperator):
         return f"Exported {self.filepath}"
 
 
-CLASSES = (FACECAP_OT_import_take, FACECAP_OT_remove_take, FACECAP_OT_bake, FACECAP_OT_export)
+CLASSES = (FACECAP_OT_remove_take, FACECAP_OT_bake, FACECAP_OT_export)

@@ -5,11 +5,11 @@ from typing import Any
 from bpy.types import UILayout
 
 from ..scene import live
-from ..scene.performers import key_of, scene_of
+from ..scene.performers import active_item, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from ..scene.takes import takes_folder
-from .widgets import PerformerPanel, SimpleList, big_button, list_with_buttons, paragraph, status_box
+from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph, status_box
 
 
 class FACECAP_UL_takes(SimpleList):
@@ -30,11 +30,29 @@ class FACECAP_PT_takes(PerformerPanel):
             big_button(alert, "facecap.stop_recording", "SNAP_FACE", text=f"Stop ({session.prompt})")
         else:
             big_button(layout, "facecap.record", "REC")
-        if session and (problem := live.problems.get(key_of(performer))):
-            status_box(layout, problem)
+        if session and session.take_problem:
+            status_box(layout, session.take_problem)
         buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 2)
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")
+
+
+class FACECAP_PT_take(PerformerPanel):
+    bl_label = "Selected Take"
+    bl_parent_id = "FACECAP_PT_takes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        entry = active_item(performer.takes, performer.active_take)
+        if entry is None:
+            paragraph(layout, "Record or import a take first.")
+            return
+        for warning in entry.warnings.splitlines():
+            paragraph(layout, warning, "ERROR")
+        for name in ("path", "rate", "timecode_base", "subject"):
+            layout.prop(entry, name)
+        corrections(layout, entry)
+        layout.operator("facecap.export_take", icon="EXPORT")
 
 
 class FACECAP_PT_recording(PerformerPanel):
@@ -65,8 +83,15 @@ class FACECAP_PT_bake_options(PerformerPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        for name in ("start_frame", "bake_calibration", "tolerance"):
+        for name in ("start_frame", "bake_calibration", "tolerance", "use_media"):
             layout.prop(performer, name)
 
 
-CLASSES = (FACECAP_UL_takes, FACECAP_PT_takes, FACECAP_PT_recording, FACECAP_PT_bake, FACECAP_PT_bake_options)
+CLASSES = (
+    FACECAP_UL_takes,
+    FACECAP_PT_takes,
+    FACECAP_PT_take,
+    FACECAP_PT_recording,
+    FACECAP_PT_bake,
+    FACECAP_PT_bake_options,
+)

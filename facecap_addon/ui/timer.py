@@ -54,7 +54,8 @@ class FACECAP_OT_follow(Operator):
 
 
 def stop() -> None:
-    live.disconnect_all()
+    if live.sessions:
+        live.disconnect_all()
     if FACECAP_OT_follow.timer and bpy.context.window_manager:
         bpy.context.window_manager.event_timer_remove(FACECAP_OT_follow.timer)
         _redraw("WINDOW", "UI")

@@ -1,11 +1,13 @@
 """What the panels are built from."""
 
+from dataclasses import fields
 from textwrap import wrap
 from typing import Any
 
 import bpy
 from bpy.types import Context, Panel, UILayout, UIList
 
+from ..core.corrections import Corrections
 from ..core.status import Status
 from ..scene.performers import active_performer
 from ..scene.properties import FaceCapPerformer as Performer
@@ -64,6 +66,12 @@ def status_box(layout: UILayout, status: Status) -> None:
     paragraph(box, status.message, "ERROR" if status.remedy or status.fatal else "INFO")
     if status.remedy:
         paragraph(box, status.remedy)
+
+
+def corrections(layout: UILayout, owner: Any) -> None:
+    column = layout.column(align=True)
+    for field in fields(Corrections):
+        column.prop(owner.corrections, field.name)
 
 
 def big_button(layout: UILayout, operator: str, icon: Any, **options: Any) -> Any:

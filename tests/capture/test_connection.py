@@ -93,7 +93,7 @@ def test_a_full_disk_ends_the_take_and_not_the_connection(counting):
         connection.recordings[Path("/dev/full")] = None
         connection._send({"type": "record", "recording": {"path": "/dev/full", "start_at": now()}})
         wait_until(lambda: connection.finished, connection.poll)
-        assert "No space left" in connection.finished[0].problem
+        assert "No space left" in connection.finished[Path("/dev/full")]
         wait_until(connection.poll)
 
 

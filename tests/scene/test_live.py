@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from facecap_addon import api
+from facecap_addon.formats import take_file
 from facecap_addon.pipeline import training
 from facecap_addon.scene import live, recovery
 from tests.rigs import (
@@ -144,7 +145,7 @@ def test_stopping_in_the_countdown_leaves_no_file(blender, performer, tmp_path):
 
 def test_a_crash_is_explained_and_the_take_listed(blender, performer):
     record_briefly(performer)
-    wait_until(lambda: not live.take_file.is_empty(live.session_of(performer).recording))
+    wait_until(lambda: not take_file.is_empty(live.session_of(performer).recording))
     live.session_of(performer).connection.process.kill()
     tick_until(lambda: not live.sessions)
     assert "ended unexpectedly" in api.status(performer).message

@@ -1,0 +1,116 @@
+"""One performer's frames: kept to one sender, put in true time, and turned into samples."""
+
+from collections import deque
+
+import numpy as np
+
+from ...core import rotations
+from ...core.clock import JUMP_SECONDS, DeviceClock
+from ...core.streams import FACE, Stream, head_stream
+from .protocol import Reading
+
+Address = tuple[str, int]
+
+_HANDOVER_SECONDS = 0.25
+_FRAMES_TO_BELIEVE_A_JUMP = 3
+_OLDEST_STRAY_SECONDS = 10.0
+_REMEMBERED_STAMPS = 600
+_STILL_FRAMES_FOR_HEAD_OFF = 60
+
+
+class SenderLock:
+    """Keeps to the first sender. An app that restarts comes back on another port of the same device."""
+
+    def __init__(self, sender: Address) -> None:
+        self.ignored: tuple[str, float] | None = None
+        """The last other sender, and when it was heard."""
+        self._sender, self._heard_at = sender, 0.0
+        self._waiting: deque[tuple[Address, Reading]] = deque(maxlen=_REMEMBERED_STAMPS)
+
+    def admit(self, sender: Address, reading: Reading) -> list[Reading]:
+        if sender == self._sender:
+            if self._waiting:
+                self.ignored = sender[0], reading.arrival
+            self._waiting.clear()
+            self._heard_at = reading.arrival
+            return [reading]
+        if sender[0] == self._sender[0]:
+            self._waiting.append((sender, reading))
+        else:
+            self.ignored = sender[0], reading.arrival
+        return []
+
+    def hand_over(self, time: float) -> list[Reading]:
+        """What another port has sent, once the first has stayed silent."""
+        if not self._waiting or time < self._heard_at + _HANDOVER_SECONDS:
+            return []
+        readings = [reading for _, reading in self._waiting]
+        self._sender, self._heard_at = self._waiting[-1][0], readings[-1].arrival
+        self._waiting.clear()
+        return readings
+
+
+class Timeline:
+    """Gives each frame its time. Repeats are dropped; late frames keep their place; one stray stamp is no jump."""
+
+    def __init__(self) -> None:
+        self._clock = DeviceClock(follow_drift=True)
+        self._seen: deque[float] = deque(maxlen=_REMEMBERED_STAMPS)
+        self._doubted: dict[float, Reading] = {}
+
+    def place(self, reading: Reading) -> list[tuple[float, Reading]]:
+        if reading.stamp is None:
+            return [(reading.arrival, reading)]
+        if not self._clock.is_jump(reading.stamp, reading.arrival):
+            return self._strays() + self._timed({reading.stamp: reading})
+        strays = self._strays() if any(abs(reading.stamp - other) > JUMP_SECONDS for other in self._doubted) else []
+        self._doubted[reading.stamp] = reading
+        if len(self._doubted) < _FRAMES_TO_BELIEVE_A_JUMP:
+            return strays
+        jumped, self._doubted = self._doubted, {}
+        self._seen.clear()
+        return self._timed(jumped)
+
+    def _timed(self, readings: dict[float, Reading]) -> list[tuple[float, Reading]]:
+        fresh = {stamp: reading for stamp, reading in readings.items() if stamp not in self._seen}
+        self._seen.extend(fresh)
+        return [(self._clock.local_time(stamp, reading.arrival), reading) for stamp, reading in fresh.items()]
+
+    def _strays(self) -> list[tuple[float, Reading]]:
+        """Doubted frames that no jump followed were very late, or wrongly stamped."""
+        strays, self._doubted = self._doubted, {}
+        timed = [(stamp + self._clock.offset, reading) for stamp, reading in strays.items() if stamp not in self._seen]
+        return [(time, reading) for time, reading in timed if 0 < reading.arrival - time < _OLDEST_STRAY_SECONDS]
+
+
+class Feed:
+    def __init__(self, subject: str, sender: Address) -> None:
+        self.lock = SenderLock(sender)
+        self.heard_at = 0.0
+        self._subject = subject
+        self._timeline = Timeline()
+        self._channels: tuple[str, ...] = ()
+        self._has_head = False
+        self._still_frames = 0
+
+    @property
+    def head_is_off(self) -> bool:
+        return self._still_frames >= _STILL_FRAMES_FOR_HEAD_OFF
+
+    def samples(self, readings: list[Reading]) -> list[Stream]:
+        timed = [entry for reading in readings for entry in self._timeline.place(reading)]
+        return [stream for time, reading in timed for stream in self._streams(time, reading)]
+
+    def _streams(self, time: float, reading: Reading) -> list[Stream]:
+        self.heard_at = reading.arrival
+        if new := reading.face.keys() - set(self._channels):
+            self._channels += tuple(channel for channel in reading.face if channel in new)
+        values = [reading.face.get(channel, np.nan) for channel in self._channels]
+        streams = [Stream.sample(FACE, self._channels, time, values, self._subject)]
+        if reading.head is not None:
+            self._has_head = True
+            self._still_frames = self._still_frames + 1 if tuple(reading.head) == rotations.IDENTITY else 0
+        if self._has_head:
+            turn = np.full(4, np.nan) if reading.head is None else reading.head
+            streams.append(head_stream(np.array([time]), turn, subject=self._subject))
+        return streams

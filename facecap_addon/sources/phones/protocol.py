@@ -1,0 +1,68 @@
+"""What every app's decoder gives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ...core.streams import Floats
+
+_LARGEST_VALUE = 1e6
+
+
+class Malformed(ValueError):
+    """Not a packet of this app."""
+
+
+@dataclass
+class Reading:
+    """One frame, in our conventions."""
+
+    face: dict[str, float] = field(default_factory=dict)
+    head: Floats | None = None
+    """With an empty `face` as well, nobody is being tracked."""
+    stamp: float | None = None
+    """The sender's own seconds, where it has any."""
+    subject: str = ""
+    arrival: float = 0.0
+
+
+class Decoder:
+    """One is made for each sender, since some apps spread a frame over many packets."""
+
+    label: ClassVar[str]
+    advice: ClassVar[str] = "Check the app's streaming settings"
+    """What to do when packets come that are no known app's."""
+    device_port: ClassVar[int] = 0
+    """Where the phone waits to be asked, for an app that does."""
+    keeps_asking: ClassVar[bool] = False
+    """The phone stops sending unless it is asked again and again."""
+
+    @classmethod
+    def request(cls, reply_port: int) -> bytes:
+        """What asks the phone to send."""
+        return b""
+
+    def decode(self, packet: bytes, arrival: float) -> list[Reading]:
+        """The frames that this packet completes. Raises Malformed."""
+        raise NotImplementedError
+
+    def idle(self, time: float) -> list[Reading]:
+        """The frame that silence shows to be complete."""
+        return []
+
+
+def numbers(values: Iterable[object], count: int) -> Floats:
+    """The first `count` values, which must be there and be sane."""
+    try:
+        found = np.array([float(value) for value in list(values)[:count]])  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Malformed from error
+    if len(found) < count or not (np.abs(found) < _LARGEST_VALUE).all():
+        raise Malformed
+    return found
+
+
+def named(names: Iterable[str], values: Floats) -> dict[str, float]:
+    return dict(zip(names, values.tolist(), strict=True))

@@ -1,0 +1,93 @@
+"""Bringing takes in, from the panel, File > Import and drag and drop; and writing one out."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, OperatorFileListElement
+
+from ..core.errors import FaceCapError
+from ..scene import takes
+from ..scene.performers import active_item, active_performer, add_performer
+from .base import FaceCapOperator, FileOperator, hidden_text
+from .take_operators import TakeOperator
+
+_SUFFIXES = (".take", ".csv", ".txt", ".json", ".zip")
+
+
+class FACECAP_OT_import_take(FaceCapOperator):
+    bl_idname = "facecap.import_take"
+    bl_label = "Import Takes"
+    bl_description = "Add capture files, a take folder or a zip to the list of takes"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _SUFFIXES))
+    rate: FloatProperty(
+        name="Rate", description="Samples per second of a file without times, else 0", min=0, options={"SKIP_SAVE"}
+    )
+    timecode_base: IntProperty(
+        name="Time Code Base", description="Frames per second of time codes; 0 finds it", min=0, options={"SKIP_SAVE"}
+    )
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        if self.directory or self.filepath:
+            return self.execute(context)
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context) -> str:
+        """One bad file does not keep the others out."""
+        paths = [Path(self.directory) / file.name for file in self.files if file.name]
+        paths = paths or [self.filepath or self.directory]
+        performer, problems = active_performer() or add_performer(), []
+        for path in paths:
+            try:
+                entry = takes.add_take(
+                    performer, path, rate=self.rate or None, timecode_base=self.timecode_base or None
+                )
+                self.warn(f"{entry.name}: {warning}" for warning in entry.warnings.splitlines())
+            except FaceCapError as error:
+                problems.append(str(error))
+        if len(problems) == len(paths):
+            raise FaceCapError("\n".join(problems))
+        self.warn(problems)
+        return f"Imported {len(paths) - len(problems)} of {len(paths)}. Bake them in the FaceCap tab"
+
+
+class FACECAP_FH_takes(FileHandler):
+    bl_label = "FaceCap Take"
+    bl_import_operator = FACECAP_OT_import_take.bl_idname
+    bl_file_extensions = ";".join(_SUFFIXES)
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D")
+
+
+class FACECAP_OT_export_take(FileOperator, TakeOperator):
+    bl_idname = "facecap.export_take"
+    bl_label = "Export Take"
+    bl_description = "Write the selected take's raw samples as CSV"
+    default_name = "take.csv"
+    filter_glob: hidden_text("*.csv")
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        items=[("livelinkface", "Live Link Face", "For Unreal"), ("face", "Face CSV", "Seconds and ARKit's names")],
+    )
+
+    def act(self, context: Context) -> str:
+        entry = active_item(self.performer.takes, self.performer.active_take)
+        takes.export_take(entry, self.filepath, format="" if self.format == "face" else self.format)
+        return f"Exported {self.filepath}"
+
+
+def draw_import_menu(menu: Any, context: Context) -> None:
+    menu.layout.operator(FACECAP_OT_import_take.bl_idname, text="FaceCap Takes (.csv, .take, .zip, ...)")
+
+
+CLASSES = (FACECAP_OT_import_take, FACECAP_FH_takes, FACECAP_OT_export_take)
