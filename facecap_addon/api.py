@@ -11,24 +11,28 @@ from .formats.convert import convert_take
 from .formats.info import take_info
 
 if TYPE_CHECKING:
+    from .scene.auto_map import auto_map
     from .scene.bake import bake
     from .scene.export import export
     from .scene.live import connect, disconnect, status, tick, train
-    from .scene.mappings import auto_map, load_mapping, save_mapping
+    from .scene.mappings import load_mapping, save_mapping
     from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
     from .scene.takes import add_take
+    from .scene.teaching import add_example, capture_pose
 
 __all__ = [
     "FaceCapError",
     "active_performer",
+    "add_example",
     "add_performer",
     "add_sample_character",
     "add_take",
     "auto_map",
     "bake",
+    "capture_pose",
     "connect",
     "convert_take",
     "disconnect",
@@ -46,7 +50,19 @@ __all__ = [
     "train",
 ]
 
-_SCENE_MODULES = ("performers", "mappings", "takes", "live", "recording", "bake", "export", "rig_files", "sample")
+_SCENE_MODULES = (
+    "performers",
+    "mappings",
+    "auto_map",
+    "teaching",
+    "takes",
+    "live",
+    "recording",
+    "bake",
+    "export",
+    "rig_files",
+    "sample",
+)
 
 
 def __getattr__(name: str) -> object:

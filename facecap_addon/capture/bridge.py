@@ -9,6 +9,7 @@ from time import sleep
 import numpy as np
 
 from ..core.clock import DeviceClock, now
+from ..core.network import resolve
 from ..core.status import STARTING, SourceError, Status
 from ..core.streams import Stream
 from ..formats.record import Note
@@ -68,7 +69,7 @@ class BridgeSource:
         self._code = "".join(settings.code.split())
         if not settings.host or not self._code:
             raise SourceError("no_address", "No bridge address or code", "Type both as `facecap bridge` shows them")
-        self._address = settings.host.strip(), settings.port
+        self._address = resolve(settings.host, settings.port)
         self.status = STARTING
         self._link: Link | None = None
         self._clock = DeviceClock()
@@ -98,7 +99,7 @@ class BridgeSource:
             return
         try:
             self._link = Link(socket.create_connection(self._address, timeout=1))
-        except (OSError, UnicodeError):
+        except OSError:
             self._give_up(f"No bridge answers at {self._address[0]}, port {self._address[1]}")
         else:
             self._link.send(greeting(self._code))

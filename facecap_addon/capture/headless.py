@@ -9,8 +9,9 @@ from time import sleep
 from ..core.clock import now
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
-from ..core.files import next_numbered, refuse_overwriting
+from ..core.files import next_numbered
 from ..core.network import local_addresses
+from ..core.status import NO_FACE
 from ..core.take import Take
 from ..formats import take_file
 from ..formats.takes import read_take, write_take, writer_for
@@ -32,7 +33,8 @@ def record_take(
 ) -> Take:
     """Record for `seconds`, or until Ctrl+C. Samples go to a `.take` as they come, whatever the output's format."""
     writer_for(output)
-    refuse_overwriting(output, [])
+    if output.is_file():
+        raise FaceCapError(f"{output}: It exists, and recordings never overwrite anything. Choose another name")
     is_raw = output.suffix.lower() == take_file.SUFFIX
     raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
     with closing(Connection(settings)) as connection:
@@ -43,7 +45,11 @@ def record_take(
     problem = str(connection.status) if connection.status.fatal else connection.finished[raw]
     take = read_recording(raw)
     if take is None:
-        raise FaceCapError(problem or f"{output}: Nothing was recorded. {connection.status}")
+        whose = f" from the subject '{subject}'" if subject else ""
+        raise FaceCapError(problem or f"{output}: Nothing was recorded{whose}. {connection.status}")
+    if not any(stream.measured().any() for stream in take.streams.values()):
+        raw.unlink()
+        raise FaceCapError(f"{output}: Nothing was recorded. {NO_FACE}")
     if problem:
         raise FaceCapError(f"{problem}. What was recorded is in {raw}")
     if not is_raw:
@@ -82,5 +88,5 @@ def _follow(connection: Connection, on_ready: Callable[[], None], on_status: Tel
                     on_ready()
                 told = connection.status
                 on_status(str(told))
-            if connection.finished:
+            if connection.finished or (connection.status.code == "ended" and connection.recordings):
                 return

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from ..core.errors import FaceCapError
@@ -26,7 +27,8 @@ def main(arguments: Sequence[str]) -> int:
 
 def script() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    code = main(sys.argv[1:])
-    sys.stdout.flush()
-    sys.stderr.flush()
+    code = 1
+    with suppress(BrokenPipeError):
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
     os._exit(code)  # bpy 4 can hang or crash while it shuts down.

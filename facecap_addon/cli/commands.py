@@ -82,6 +82,7 @@ def bake(options: Namespace) -> None:
         raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_BAKE_OUTPUTS)}")
     if len(options.takes) > 1 and suffix != ".blend":
         raise FaceCapError(f"{options.output}: Several takes need a .blend. Export them one at a time")
+    refuse_overwriting(options.output, [*options.takes, *([] if suffix == ".blend" else [options.rig])])
     with quiet_blender():
         progress(f"Opening {options.rig}")
         performer = api.open_rig(options.rig)
@@ -92,7 +93,7 @@ def bake(options: Namespace) -> None:
         if options.mapping:
             api.load_mapping(performer, options.mapping)
         elif not performer.rows:
-            progress(str(api.auto_map(performer)))
+            progress("\n".join(api.auto_map(performer).lines()))
         if options.fps:
             set_fps(scene, options.fps)
         performer.start_frame = 1

@@ -20,6 +20,8 @@ _LONGEST_STEM = 60
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if all goes well."""
     with about_file(path):
+        if path.suffix.lower() == ".take" and path.exists():
+            raise FaceCapError("This is a take, and takes are never overwritten. Choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".facecap-", dir=path.parent) as folder:
             scratch = Path(folder).absolute() / path.name
@@ -27,10 +29,10 @@ def written_whole(path: Path) -> Iterator[Path]:
             scratch.replace(path)
 
 
-def refuse_overwriting(output: Path, takes: Iterable[Path]) -> None:
-    """A take is never changed, so an output may replace neither an input nor any `.take`."""
-    if output.exists() and (output.suffix.lower() == ".take" or output.resolve() in map(Path.resolve, takes)):
-        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """An input may be a folder, whose files are then kept too."""
+    if output.exists() and {output.resolve(), output.resolve().parent} & set(map(Path.resolve, inputs)):
+        raise FaceCapError(f"{output}: This is an input, and those are never overwritten. Choose another name")
 
 
 def safe_stem(text: str) -> str:

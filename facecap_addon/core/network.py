@@ -1,6 +1,9 @@
-"""This computer's addresses, found by listing its interfaces and never by connecting anywhere."""
+"""Addresses. This computer's are found by listing its interfaces, never by connecting anywhere."""
 
+import socket
 from ipaddress import IPv4Address
+
+from .status import SourceError
 
 ALL_INTERFACES = "0.0.0.0"
 LOOPBACK = "127.0.0.1"
@@ -14,3 +17,14 @@ def local_addresses(bound_to: str = ALL_INTERFACES) -> list[str]:
 
     found = [IPv4Address(entry.ip) for adapter in ifaddr.get_adapters() for entry in adapter.ips if entry.is_IPv4]
     return [str(address) for address in found if not address.is_loopback and not address.is_link_local] or [LOOPBACK]
+
+
+def resolve(typed: str, usual_port: int) -> tuple[str, int]:
+    """From `host` or `host:port`."""
+    host, _, port = typed.strip().partition(":")
+    try:
+        if not 0 <= (number := int(port or usual_port)) < 1 << 16:
+            raise ValueError(port)
+        return socket.gethostbyname(host), number
+    except (OSError, ValueError) as error:
+        raise SourceError("bad_address", f"'{typed}' is not an address", "Type it as the device shows it") from error

@@ -19,6 +19,7 @@ from .table import Table
 NAME = "Face CSV"
 ANGLES = ("headYaw", "headPitch", "headRoll")
 
+_LARGEST_WEIGHT = 5
 _TIME_NAMES = (["time"], ["time", "s"], ["time", "sec"], ["time", "seconds"], ["seconds"])
 _COMMON_NAMES = (*WEIGHT_SPELLINGS, *zip(ANGLES, ANGLES, strict=True))
 _INDEXES = [NameIndex([*zip(names, names, strict=True), *_COMMON_NAMES]) for names in ((), KINECT_V2, KINECT_V1)]
@@ -48,14 +49,19 @@ def read(source: TakeInput) -> Take | None:
 
     columns = {name: index for index, name in enumerate(names) if name}
     times = source.options.even_times(len(table))
-    if times is not None:
-        columns.pop("time", None)
+    if source.options.rate and "time" not in columns:
+        times = table.places() / source.options.rate
+    elif times is not None:
+        del columns["time"]
     elif "time" not in columns:
         raise FaceCapError(f"It has no `time` column in seconds. {RATE_REMEDY}")
     cells = Stream(FACE, tuple(columns), np.empty(len(table)), table.numbers(list(columns.values())))
     if times is None:
         times = table.check_times(cells.column("time"))
-    return make_take(_streams(cells, times), NAME, warnings=table.warnings)
+    streams = _streams(cells, times)
+    if any(stream.name == FACE and (stream.values > _LARGEST_WEIGHT).any() for stream in streams):
+        table.warnings.append("Some weights are far above 1. If they run from 0 to 100, divide them by 100")
+    return make_take(streams, NAME, warnings=table.warnings)
 
 
 def _streams(cells: Stream, times: Floats) -> list[Stream]:

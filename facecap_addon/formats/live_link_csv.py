@@ -54,7 +54,7 @@ def read(source: TakeInput) -> Take | None:
 def _value_columns(table: Table) -> dict[str, int]:
     columns = {name: table.columns[plain(name)] for name in live_link.VALUES if plain(name) in table.columns}
     # Unreal's own logger lists them in the packet's order, and is right.
-    if columns.get("MouthRight") == columns.get("MouthLeft", -2) + 1:
+    if list(columns.values()) == sorted(columns.values()):
         return columns
     return {opposite(name) if name in _SLIDES else name: column for name, column in columns.items()}
 

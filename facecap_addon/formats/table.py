@@ -22,6 +22,7 @@ _BLANK = _SEPARATORS + ' "\r\n\xa0'
 _NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
 _LARGEST_VALUE = 1e30
 _LONGEST_TEXT = 64
+_SLOWEST_STEP, _LONGEST_PAUSE = 4, 60
 
 
 def plain(title: str) -> str:
@@ -43,8 +44,9 @@ class Table:
     def __init__(self, lines: list[str], header_index: int, header: list[str], separator: str) -> None:
         self.header = header
         self.warnings: list[str] = []
-        self._separator = separator
+        self._lines, self._separator = lines, separator
         first, header_line = header_index + 1, lines[header_index]
+        self._columns_with_untitled = header_line.count(separator) + 1
         self._line_numbers = [
             number
             for number, line in enumerate(lines[first:], first + 1)
@@ -57,7 +59,8 @@ class Table:
         """The table under the first line that `is_header` accepts."""
         for index, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER]):
             separator = max(_SEPARATORS, key=line.count)
-            if len(line) <= _LONGEST_HEADER and is_header(header := split_cells(line, separator)):
+            # UTF-16 shows as a zero beside every letter, and must not pass for a header.
+            if len(line) <= _LONGEST_HEADER and "\0" not in line and is_header(header := split_cells(line, separator)):
                 return cls(lines, index, header, separator)
         return None
 
@@ -69,6 +72,11 @@ class Table:
         """By plain title; the first, where two share one, as OpenFace's x_0 and X_0 do."""
         first_of_each = reversed(list(enumerate(self.header)))
         return {plain(title): index for index, title in first_of_each}
+
+    def places(self) -> Floats:
+        """Each row's number, counting the rows of empty cells between them. Without times, those are the gaps."""
+        counted = np.cumsum([bool(line.strip()) for line in self._lines])
+        return counted[np.array(self._line_numbers) - 1].astype(float)
 
     def keep_rows(self, wanted: Flags) -> None:
         self._rows, self._line_numbers = list(compress(self._rows, wanted)), list(compress(self._line_numbers, wanted))
@@ -127,7 +135,7 @@ class Table:
 
     def _read_cells(self, row: int, columns: Sequence[int]) -> list[float]:
         cells = self.cells(row)
-        if len(cells) > len(self.header):
+        if len(cells) > max(len(self.header), self._columns_with_untitled):
             raise self.error_at(
                 row,
                 f"has {len(cells)} cells, but the header has {len(self.header)}. "
@@ -156,6 +164,13 @@ class Table:
             raise self.error_at(row, f"goes back in time. Sort the rows, or split the takes. Or: {RATE_REMEDY}")
         if (repeats := int((steps == 0).sum())) > len(steps) / 2:
             raise FaceCapError(f"Most of its rows repeat a time, so its times are unusable. {RATE_REMEDY}")
+        if len(steps) >= 10 and np.median(steps) >= _SLOWEST_STEP:
+            raise FaceCapError(
+                f"Its rows are {np.median(steps):g} s apart. Are the times in milliseconds? {RATE_REMEDY}"
+            )
+        if len(steps) and steps.max() > _LONGEST_PAUSE:
+            line = self._line_numbers[int(steps.argmax()) + 1]
+            self.warnings.append(f"Time jumps by {steps.max():.0f} s at line {line}. If it should not: {RATE_REMEDY}")
         if repeats:
             self.warnings.append(f"{repeats} rows repeat the time of the row before and were left out")
         return times

@@ -36,7 +36,10 @@ def read_take(path: Path, options: ReadOptions | None = None) -> Take:
         bundle = find_bundle(path)
         take = _read(bundle.take, options)
         warnings = [*take.warnings, *_bundle_warnings(bundle, path), *([HEAD_OFF] if take.head_is_off else [])]
-        if bundle.take.variant == "raw" and (neutral := bundle.variant("neutral")):
+        if bundle.take.variant == "cal" or take.format.startswith("Audio2Face"):
+            # These are finished already, and calibrating them again would overact.
+            take = replace(take, meta={"calibration": to_json(Calibration("NONE")), **take.meta})
+        elif bundle.take.variant == "raw" and (neutral := bundle.variant("neutral")):
             try:
                 take = replace(take, meta={"calibration": to_json(_rest_from(_read(neutral, options))), **take.meta})
             except FaceCapError as error:

@@ -1,34 +1,52 @@
-"""The mapping table as data, and its arithmetic."""
+"""The mapping table as data. See docs/mapping.md."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
-import numpy as np
-
-from ..core.streams import Floats
+Kind = Literal["KEY", "PROPERTY", "POSE"]
+Points = tuple[tuple[float, float], ...]
+Vector = tuple[float, float, float]
 
 DEFAULT_NECK_SHARE = 0.35
-JOINTS = ("head", "neck")
+JOINTS = ("head", "neck", "left_eye", "right_eye")
 """The fields of RigMapping that hold a Joint."""
 
 
 @dataclass(frozen=True)
 class Row:
-    """value = gain * (channel - input_min) / (input_max - input_min). Rows with the same target add up."""
+    """Range, dead zone, invert and curve shape the channel; then come gain and offset. Rows of one target add up."""
 
     channel: str
     target: str
-    """The name of a shape key."""
+    """The name of a shape key, a custom property or a captured pose."""
     object: str = ""
-    """The one mesh that it drives; empty for all of the character's that have the key."""
+    """The one object that it drives; empty for all of the character's that have the target."""
+    kind: Kind = "KEY"
+    bone: str = ""
+    """The bone that holds a custom property."""
     enabled: bool = True
+    solo: bool = False
     input_min: float = 0.0
     input_max: float = 1.0
     """-1 reads the negative half of a signed channel."""
+    dead_zone: float = 0.0
     gain: float = 1.0
+    offset: float = 0.0
     invert: bool = False
     clamp: bool = True
     """Keep the input within its range."""
+    with_channel: str = ""
+    and_channel: str = ""
+    """A corrective row's input is multiplied by these two, where they are given."""
+    curve: Points = ()
+    """The response from 0 to 1, straight between its points."""
+    curve_controls: Points = ()
+    """The few smooth points that `curve` was sampled from. Only the editor reads them."""
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return (self.channel, *filter(None, (self.with_channel, self.and_channel)))
 
 
 @dataclass(frozen=True)
@@ -40,33 +58,27 @@ class Joint:
 
 
 @dataclass(frozen=True)
+class BoneOffset:
+    """From rest, in the bone's own axes."""
+
+    bone: str
+    location: Vector = (0.0, 0.0, 0.0)
+    rotation: Vector = (0.0, 0.0, 0.0)
+    """The axis, scaled by the angle."""
+    scale: Vector = (1.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True)
 class RigMapping:
     rows: tuple[Row, ...] = ()
     head: Joint = Joint()
     neck: Joint = Joint()
+    left_eye: Joint = Joint()
+    right_eye: Joint = Joint()
     neck_share: float = DEFAULT_NECK_SHARE
     mirror: bool = False
-
-
-class Mapper:
-    """Rows made ready to run on (frames, channels), giving (frames, outputs)."""
-
-    def __init__(self, rows: Sequence[Row], outputs: Sequence[int], channels: Sequence[str]) -> None:
-        """Row i adds to output `outputs[i]`."""
-
-        def column(values: Sequence[float]) -> Floats:
-            return np.array(values, np.float32)
-
-        self._inputs = np.array([channels.index(row.channel) for row in rows], np.intp)
-        # Inverting is the same as exchanging the ends of the range.
-        ends = [(row.input_max, row.input_min) if row.invert else (row.input_min, row.input_max) for row in rows]
-        self._start = column([start for start, _ in ends])
-        self._slope = column([1 / ((end - start) or 1e-6) for start, end in ends])
-        self._floor = column([0 if row.clamp else -np.inf for row in rows])
-        self._ceiling = column([1 if row.clamp else np.inf for row in rows])
-        self._gains = np.zeros((len(rows), max(outputs, default=-1) + 1), np.float32)
-        self._gains[np.arange(len(rows)), np.array(outputs, np.intp)] = [row.gain for row in rows]
-
-    def __call__(self, values: Floats) -> Floats:
-        amounts = (values[:, self._inputs] - self._start) * self._slope
-        return np.minimum(np.maximum(amounts, self._floor), self._ceiling) @ self._gains
+    protect_lips: bool = True
+    """mouthClose goes no further than the jaw has opened."""
+    strengths: Mapping[str, float] = field(default_factory=dict)
+    """By region; 1 where it is not given."""
+    poses: Mapping[str, tuple[BoneOffset, ...]] = field(default_factory=dict)

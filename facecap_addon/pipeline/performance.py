@@ -1,5 +1,6 @@
 """What the stages are told, and what they deliver to a rig."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..core.errors import FaceCapError
@@ -14,6 +15,11 @@ class Tuning:
     calibration: Calibration = field(default_factory=Calibration)
     smoothing: float = DEFAULT_SMOOTHING
     mirror: bool = False
+    region_smoothing: Mapping[str, float] = field(default_factory=dict)
+    """Multiplies `smoothing` by region; 1 where it is not given."""
+    remove_spikes: bool = True
+    hold_gaze: bool = True
+    """Through a blink."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.smoothing <= 1:
@@ -28,3 +34,7 @@ class Performance:
     """The device's calibrated channels and the common ones."""
     head: Floats | None
     """(frames, 4), continuous, from the neutral pose."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.face) if self.face else 0 if self.head is None else len(self.head)

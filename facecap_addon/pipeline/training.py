@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from .live import measured_turns
 
 PREPARE_SECONDS = 2.0
 HOLD_SECONDS = 1.2
+_LONGEST_STEP = 0.3
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,38 @@ POSES = {
 }
 
 
-class Training:
-    """Time is the samples' own, and stands still while the face is lost."""
+class Hold:
+    """A countdown, then a held pose. Time is the samples' own, and stands still while the face is lost."""
 
-    def __init__(self, poses: Sequence[str]) -> None:
-        self._waiting = [POSES[name] for name in poses]
-        self._held: list[tuple[Pose, Stream]] = []
-        self._face: list[Stream] = []
-        self._neutral_turns: list[Floats] = []
+    def __init__(self, instruction: str) -> None:
+        self._instruction = instruction
+        self._samples: list[Stream] = []
         self._elapsed = 0.0
         self._last_time: float | None = None
+
+    @property
+    def is_holding(self) -> bool:
+        return self._elapsed >= PREPARE_SECONDS
+
+    @property
+    def prompt(self) -> str:
+        return f"{self._instruction}: {'hold' if self.is_holding else ceil(PREPARE_SECONDS - self._elapsed)}"
+
+    def add(self, sample: Stream) -> Stream | None:
+        """All that was held, once it has been held long enough."""
+        time = float(sample.times[0])
+        self._elapsed += min(max(time - self._last_time, 0), _LONGEST_STEP) if self._last_time is not None else 0
+        self._last_time = time
+        if self.is_holding:
+            self._samples.append(sample)
+        return join(self._samples) if self._elapsed >= PREPARE_SECONDS + HOLD_SECONDS else None
+
+
+class Training:
+    def __init__(self, poses: Sequence[str]) -> None:
+        self._waiting = [(POSES[name], Hold(POSES[name].instruction)) for name in poses]
+        self._held: list[tuple[Pose, Stream]] = []
+        self._neutral_turns: list[Floats] = []
 
     @property
     def finished(self) -> bool:
@@ -55,26 +79,17 @@ class Training:
 
     @property
     def prompt(self) -> str:
-        remaining = PREPARE_SECONDS - self._elapsed
-        return f"{self._waiting[0].instruction}: {int(remaining) + 1 if remaining > 0 else 'hold'}"
+        return self._waiting[0][1].prompt
 
     def add(self, stream: Stream) -> None:
-        if stream.name == FACE:
-            for index in np.flatnonzero(stream.measured()):
-                if not self.finished:
-                    self._add_face(stream.rows(slice(index, index + 1)))
-        elif stream.name == HEAD and self._face and not self._waiting[0].channels:
-            self._neutral_turns += list(measured_turns(stream)[1])
-
-    def _add_face(self, sample: Stream) -> None:
-        time = float(sample.times[0])
-        self._elapsed += min(time - self._last_time, 0.2) if self._last_time is not None else 0
-        self._last_time = time
-        if self._elapsed >= PREPARE_SECONDS:
-            self._face.append(sample)
-        if self._elapsed >= PREPARE_SECONDS + HOLD_SECONDS:
-            self._held.append((self._waiting.pop(0), join(self._face)))
-            self._face, self._elapsed = [], 0.0
+        for index in np.flatnonzero(stream.measured()):
+            if self.finished:
+                return
+            (pose, hold), sample = self._waiting[0], stream.rows(slice(index, index + 1))
+            if stream.name == FACE and (held := hold.add(sample)):
+                self._held.append((self._waiting.pop(0)[0], held))
+            elif stream.name == HEAD and hold.is_holding and not pose.channels:
+                self._neutral_turns += list(measured_turns(sample)[1])
 
     def result(self, before: Calibration) -> Calibration:
         """`before`, with what the held poses showed."""

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from bpy.types import Action
+from bpy.utils import unescape_identifier
 
-from ..core import rotations
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.regions import REGIONS
 from ..core.streams import Floats
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, from_json
@@ -19,14 +21,14 @@ from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
 from . import live
 from .actions import Curve, active_curves, check_animatable, play_new_action
-from .joints import bind_joints
-from .keys import KeyDriver
 from .mappings import mapping_of, require_character
 from .media import place_media
 from .performers import active_item, scene_fps, scene_of, tuning_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
+from .rig import Rig
 from .takes import file_of, load_take
+from .targets import property_path
 
 _BAKED_FROM = "facecap_take"
 
@@ -88,22 +90,27 @@ def _tuning(performer: Performer, take: Take, choice: AnyPath | None) -> Tuning:
 
 
 def _tracks(performer: Performer, performance: Performance) -> Iterator[_Track]:
-    character, mapping = require_character(performer), mapping_of(performer)
-    if performance.face:
-        driver = KeyDriver(mapping.rows, character, performance.face.channels)
-        weights = driver(performance.face.values)
-        for mesh in driver.meshes:
-            keys = mesh.keys()
-            for index, values in zip(mesh.indices.tolist(), weights[:, mesh.outputs].T, strict=True):
-                path = keys.key_blocks[index].path_from_id("value")
-                yield _Track(keys, f"{keys.user.name} Keys", path, 0, "Face", values)
-    if performance.head is not None:
-        vectors = rotations.to_vector(performance.head)
-        for turner in bind_joints(mapping):
-            holder = turner.target.holder()
-            path = holder.path_from_id(turner.target.attribute)
-            for index, values in enumerate(turner.values(vectors).T):
-                yield _Track(holder.id_data, holder.id_data.name, path, index, holder.name, values)
+    channels = performance.face.channels if performance.face else ()
+    rig = Rig(mapping_of(performer), require_character(performer), channels, performance.head is not None)
+    row_values = rig.row_values(performance)
+    weights = rig.weights(row_values)
+    for mesh in rig.meshes:
+        keys = mesh.keys()
+        for index, output in enumerate(range(mesh.outputs.start, mesh.outputs.stop)):
+            path = keys.key_blocks[int(mesh.indices[index])].path_from_id("value")
+            yield _Track(keys, f"{keys.user.name} Keys", path, 0, REGIONS[rig.regions[output]], weights[:, output])
+    for driven in rig.properties:
+        holder, group = driven.place.get(), REGIONS[rig.regions[driven.output]]
+        yield _Track(
+            holder.id_data, holder.id_data.name, property_path(holder, driven.name), 0, group, weights[:, driven.output]
+        )
+    motions = [values for group in rig.motions(performance, row_values) for values in group.transpose(1, 2, 0)]
+    for mover, components in zip(rig.movers, motions, strict=True):
+        holder = mover.place.get()
+        for index, values in enumerate(components):
+            yield _Track(
+                holder.id_data, holder.id_data.name, holder.path_from_id(mover.attribute), index, holder.name, values
+            )
 
 
 def _write(owner: Any, tracks: list[_Track], take_name: str, first_frame: int, tolerance: float) -> Action:
@@ -123,6 +130,11 @@ def _clear_earlier_bake(owner: Any) -> None:
     if not (animation and animation.action and _BAKED_FROM in animation.action):
         return
     for curve in active_curves(owner):
+        if curve.data_path.endswith('"]'):
+            with suppress(ValueError):
+                holder_path, _, name = curve.data_path.rpartition('["')
+                (owner.path_resolve(holder_path) if holder_path else owner)[unescape_identifier(name[:-2])] = 0.0
+            continue
         holder_path, _, attribute = curve.data_path.rpartition(".")
         try:
             holder = owner.path_resolve(holder_path) if holder_path else owner

@@ -1,18 +1,14 @@
-"""Finds what belongs to a character, and which way it faces."""
+"""Finds what belongs to a character."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Key, Object
 
-from ..core.names import words
-from ..core.streams import Floats
-
-_SNAP = np.cos(np.radians(10))
-_UP = np.array([0.0, 0.0, 1.0])
+KEY_MEANINGS = "facecap_key_meanings"
+"""On a mesh's shape keys, as JSON: the names that its file gave them, each with its keys and their weights."""
 
 
 @dataclass(frozen=True)
@@ -67,37 +63,3 @@ def key_names(mesh: Object) -> list[str]:
     """Without the basis."""
     keys = shape_keys(mesh)
     return keys.key_blocks.keys()[1:] if keys else []
-
-
-def bones_of(armature: Any) -> Any:
-    return armature.data.bones
-
-
-def facing(owner: Object) -> Floats:
-    """(3, 3) whose columns are the character's left, back and up, in world space.
-
-    Paired bones show where left is, as in a VRM that faces +Y. Without any, the object's own X is taken.
-    """
-    world = np.array(owner.matrix_world)[:3, :3]
-    own_axes = world.T / np.maximum(np.linalg.norm(world, axis=0), 1e-12)[:, np.newaxis]
-    level_axes = [axis for axis in own_axes if abs(axis[2]) < 1e-3]
-    left = world @ _right_to_left(owner) * [1, 1, 0]
-    if (length := np.linalg.norm(left)) > 1e-9:
-        left /= length
-        # No rig is perfectly symmetric, and a degree of skew would mix a nod with a tilt.
-        axes = np.array([*level_axes, *np.eye(3)[:2]])
-        nearest = axes[np.abs(axes @ left).argmax()]
-        if abs(nearest @ left) > _SNAP:
-            left = nearest * np.sign(nearest @ left)
-    else:
-        left = own_axes[0] if abs(own_axes[0, 2]) < 1e-3 else np.eye(3)[0]
-    return np.column_stack([left, np.cross(_UP, left), _UP])
-
-
-def _right_to_left(owner: Object) -> Floats:
-    sides: dict[str, dict[tuple[str, ...], Floats]] = {"l": {}, "r": {}}
-    for bone in bones_of(owner) if owner.type == "ARMATURE" else ():
-        parts = words(bone.name)
-        if marks := [part for part in parts if part in ("l", "left", "r", "right")]:
-            sides[marks[0][0]][tuple(part for part in parts if part != marks[0])] = np.array(bone.head_local)
-    return sum((sides["l"][name] - sides["r"][name] for name in sides["l"].keys() & sides["r"].keys()), np.zeros(3))

@@ -31,7 +31,8 @@ def make_demo(folder: Path, tell: Callable[[str], None]) -> list[Path]:
     """Replaces the open file. Returns what was written."""
     take, blend, fbx, preview = (folder / name for name in ("synthetic.take", "demo.blend", "demo.fbx", "preview.png"))
     tell("Baking a synthetic take onto the sample head")
-    write_take(synthetic_take(), take)
+    if not take.exists():
+        write_take(synthetic_take(), take)
     start_empty()
     scene = current_scene()
     scene.render.fps = RATE

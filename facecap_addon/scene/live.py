@@ -9,7 +9,7 @@ from ..capture.connection import Connection
 from ..core.errors import FaceCapError
 from ..core.status import Status
 from ..pipeline.training import POSES, Training
-from . import recovery
+from . import recovery, stills
 from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings
 from .properties import FaceCapPerformer as Performer
 from .session import Session
@@ -49,6 +49,7 @@ def connect(performer: Performer) -> None:
     _endings.pop(key_of(performer), None)
     if not sessions:
         recovery.start_clock()
+    stills.preview.restore()
     settings = source_settings(performer)
     same = (session.connection for session in sessions.values() if session.connection.settings == settings)
     sessions[key_of(performer)] = Session(performer, next(same, None) or Connection(settings))
@@ -62,6 +63,7 @@ def disconnect(performer: Performer) -> None:
 def disconnect_all() -> None:
     for key in list(sessions):
         _end(key)
+    stills.preview.restore()
     _endings.clear()
 
 
@@ -76,7 +78,7 @@ def _end(key: PerformerKey) -> None:
         session.connection.close()
     session.restore()
     session.collect_take()
-    if ending := session.connection.status if session.connection.status.fatal else session.take_problem:
+    if ending := session.connection.status if session.connection.status.fatal else session.problem:
         _endings[key] = ending
     if performer := find_performer(key):
         # The pose from before is stale for whatever is keyed, if the frame has changed since.
@@ -115,6 +117,7 @@ def show_again() -> None:
 
 def restore_poses() -> None:
     """Until the next tick."""
+    stills.preview.restore()
     for session in sessions.values():
         session.restore()
 

@@ -1,16 +1,22 @@
-"""Fills, saves and loads a performer's mapping table."""
+"""A performer's mapping table, to and from plain data and files."""
+
+import json
+from typing import Any
 
 from bpy.types import Object
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.regions import REGIONS
 from ..formats.documents import read_document, write_document
-from ..pipeline.automap import AutoMapReport, match_keys
-from ..pipeline.bone_names import find_bone
-from ..pipeline.mapping import JOINTS, Joint, RigMapping, Row
-from .character import Character, bones_of, character_of, key_names
+from ..pipeline.mapping import JOINTS, BoneOffset, Joint, Points, RigMapping, Row
+from .character import Character, character_of
 from .performers import blender_path, from_group, to_group
 from .properties import FaceCapPerformer as Performer
+from .table_properties import editing_alone
+
+_CURVES = ("curve", "curve_controls")
+_VECTORS = ("location", "rotation", "scale")
 
 
 def require_character(performer: Performer) -> Character:
@@ -20,42 +26,66 @@ def require_character(performer: Performer) -> Character:
     return character
 
 
-def auto_map(performer: Performer) -> AutoMapReport:
-    """Replace the mapping with one found from the names of the character's keys and bones."""
-    character = require_character(performer)
-    rows, report = match_keys({mesh.name: key_names(mesh) for mesh in character.meshes})
-    joints = {}
-    if armature := character.armature:
-        bones = bones_of(armature).keys()
-        joints = {role: Joint(armature.name, bone) for role in JOINTS if (bone := find_bone(role, bones))}
-    set_mapping(performer, RigMapping(rows, neck_share=performer.neck_share, mirror=performer.mirror, **joints))
-    performer.report = str(report)
-    return report
-
-
 def _name(part: Object | None) -> str:
     return part.name if part else ""
 
 
+def _points(text: str) -> Points:
+    return tuple((x, y) for x, y in json.loads(text)) if text else ()
+
+
+def row_of(stored: Any) -> Row:
+    return from_group(
+        Row, stored, object=_name(stored.object), **{name: _points(getattr(stored, name)) for name in _CURVES}
+    )
+
+
+def add_rows(performer: Performer, rows: Any) -> None:
+    """Objects are looked for within the character, so that a mapping moves between characters."""
+    objects = {part.name: part for part in character_of(performer).objects}
+    with editing_alone():
+        for row in rows:
+            curves = {name: json.dumps(getattr(row, name)) if getattr(row, name) else "" for name in _CURVES}
+            to_group(row, performer.rows.add(), object=objects.get(row.object), **curves)
+
+
+def set_pose(performer: Performer, name: str, offsets: tuple[BoneOffset, ...]) -> None:
+    pose = performer.poses.get(name) or performer.poses.add()
+    pose.name = name
+    pose.bones.clear()
+    for offset in offsets:
+        to_group(offset, pose.bones.add())
+
+
 def mapping_of(performer: Performer) -> RigMapping:
-    rows = tuple(from_group(Row, row, object=_name(row.object)) for row in performer.rows)
     joints = {role: Joint(_name((joint := getattr(performer, role)).object), joint.bone) for role in JOINTS}
-    return from_group(RigMapping, performer, rows=rows, **joints)
+    poses = {
+        pose.name: tuple(
+            from_group(BoneOffset, bone, **{v: tuple(getattr(bone, v)) for v in _VECTORS}) for bone in pose.bones
+        )
+        for pose in performer.poses
+    }
+    strengths = {region: getattr(performer.strengths, region) for region in REGIONS}
+    rows = tuple(map(row_of, performer.rows))
+    return from_group(RigMapping, performer, rows=rows, strengths=strengths, poses=poses, **joints)
 
 
 def set_mapping(performer: Performer, mapping: RigMapping) -> None:
-    """Objects are looked for within the character, so that a mapping moves between characters."""
     character = character_of(performer)
-    objects = {part.name: part for part in character.objects}
     performer.rows.clear()
-    for row in mapping.rows:
-        to_group(row, performer.rows.add(), object=objects.get(row.object))
+    add_rows(performer, mapping.rows)
+    performer.poses.clear()
+    for name, offsets in mapping.poses.items():
+        set_pose(performer, name, offsets)
     for role in JOINTS:
         joint: Joint = getattr(mapping, role)
-        owner = objects.get(joint.object) or (character.armature if joint.bone else None)
-        to_group(joint, getattr(performer, role), object=owner)
-    performer.neck_share, performer.mirror, performer.active_row = mapping.neck_share, mapping.mirror, 0
-    performer.report = ""
+        owner = next((part for part in character.objects if part.name == joint.object), None)
+        to_group(joint, getattr(performer, role), object=owner or (character.armature if joint.bone else None))
+    for region in REGIONS:
+        setattr(performer.strengths, region, mapping.strengths.get(region, 1))
+    for name in ("neck_share", "mirror", "protect_lips"):
+        setattr(performer, name, getattr(mapping, name))
+    performer.active_row, performer.report = 0, ""
 
 
 def save_mapping(performer: Performer, path: AnyPath) -> None:

@@ -4,6 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import bpy
+
 from ..core.errors import FaceCapError
 from ..core.take import Take
 from ..formats.bundles import VIDEOS, find_bundle
@@ -16,8 +18,9 @@ _OWNER = "facecap_performer"
 def place_media(scene: Any, owner: str, path: Path, take: Take, frame: int) -> list[str]:
     """`frame` is where the take's first sample falls. Replaces what an earlier bake of `owner` placed."""
     if scene.sequence_editor:
-        for strip in [strip for strip in _strips(scene) if strip.get(_OWNER) == owner]:
-            _strips(scene).remove(strip)
+        # One at a time, because removing a video also removes its effect.
+        while earlier := next((strip for strip in _strips(scene) if strip.get(_OWNER) == owner), None):
+            _strips(scene).remove(earlier)
     try:
         member = find_bundle(path).media(str(take.meta.get("sound", "")))
         if member is None:
@@ -32,19 +35,31 @@ def place_media(scene: Any, owner: str, path: Path, take: Take, frame: int) -> l
     placed = []
     with suppress(RuntimeError):  # A video may have no sound.
         placed.append(strips.new_sound(file.stem, str(file), channel, frame))
+        if placed[0].frame_duration <= 1:
+            strips.remove(placed.pop())
     if file.suffix.lower() in VIDEOS:
-        if all(strip.type == "SOUND" for strip in strips):
+        had_pictures = any(strip.type != "SOUND" for strip in strips)
+        placed += (pictures := _add_movie(scene, file, channel + 1, frame))
+        if pictures and not had_pictures:
             scene.render.use_sequencer = False  # Or the reference video would be rendered in place of the scene.
-        placed.append(movie := strips.new_movie(file.stem, str(file), channel + 1, frame, fit_method="FIT"))
-        if movie.fps:
-            # A strip shows one picture per frame, whatever the video's own rate.
-            true_length = round(movie.frame_duration / movie.fps * scene_fps(scene))
-            movie.retiming_keys.add(timeline_frame=frame)
-            movie.retiming_keys[-1].timeline_frame = frame + true_length
     for strip in placed:
         strip[_OWNER] = owner
     scene.sync_mode = "AUDIO_SYNC"
     return [] if placed else [f"Blender cannot read {file.name}, so the take has no sound"]
+
+
+def _add_movie(scene: Any, file: Path, channel: int, frame: int) -> list[Any]:
+    """A strip shows one picture per frame, whatever the video's own rate, so a speed effect makes it true."""
+    movie = _strips(scene).new_movie(file.stem, str(file), channel, frame, fit_method="FIT")
+    if not movie.fps:
+        _strips(scene).remove(movie)
+        return []
+    speed = movie.fps / scene_fps(scene)
+    movie.frame_final_duration = max(round(movie.frame_duration / speed), 1)
+    source = {"input1" if bpy.app.version >= (4, 5) else "seq1": movie}
+    effect = _strips(scene).new_effect("True Speed", "SPEED", channel + 1, frame, **source)
+    effect.speed_control, effect.speed_factor = "MULTIPLY", speed
+    return [movie, effect]
 
 
 def _strips(scene: Any) -> Any:

@@ -12,6 +12,7 @@ from ..capture.catalog import SOURCES, with_usual_port
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.regions import REGIONS
 from ..formats.documents import read_document, write_document
 from ..pipeline.calibration import Calibration, Range
 from ..pipeline.performance import Tuning
@@ -113,7 +114,8 @@ def corrections_of(owner: Any) -> Corrections:
 
 
 def tuning_of(performer: Performer) -> Tuning:
-    return from_group(Tuning, performer, calibration=calibration_of(performer))
+    by_region = {region: getattr(performer.region_smoothing, region) for region in REGIONS}
+    return from_group(Tuning, performer, calibration=calibration_of(performer), region_smoothing=by_region)
 
 
 def calibration_of(performer: Performer) -> Calibration:

@@ -4,54 +4,91 @@ from typing import Any
 
 import numpy as np
 
-from ..core import rotations
 from ..core.streams import Floats
 from ..pipeline.performance import Performance
 from .character import character_of
-from .joints import bind_joints
-from .keys import KeyDriver, KeyedMesh
 from .mappings import mapping_of
 from .properties import FaceCapPerformer as Performer
+from .rig import KeyedMesh, Rig
 
 
 class Preview:
-    """Bound to the character as it was. When `show` finds that changed, restore and make another."""
+    """Binds to the character when first shown, and again whenever that or the performance's channels change."""
 
-    def __init__(self, performer: Performer, channels: tuple[str, ...]) -> None:
-        mapping = mapping_of(performer)
-        self.channels = channels
-        self._keys = KeyDriver(mapping.rows, character_of(performer), channels)
-        self._turners = bind_joints(mapping)
-        self._keys_before = [_key_values(mesh.keys()) for mesh in self._keys.meshes]
-        self._joints_before = [tuple(getattr(t.target.holder(), t.target.attribute)) for t in self._turners]
+    def __init__(self) -> None:
+        self._bound: _Bound | None = None
+
+    @property
+    def is_showing(self) -> bool:
+        return self._bound is not None
+
+    def show(self, performer: Performer, performance: Performance) -> None:
+        layout = performance.face.channels if performance.face else (), performance.head is not None
+        if self._bound and self._bound.layout == layout and self._bound.show(performance):
+            return
+        self.restore()
+        self._bound = _Bound(Rig(mapping_of(performer), character_of(performer), *layout), layout)
+        self._bound.show(performance)
+
+    def restore(self) -> None:
+        if self._bound:
+            self._bound.restore()
+        self._bound = None
+
+    def row_value(self, number: int) -> float | None:
+        """What that row of the table gives at the moment."""
+        if self._bound is None or number not in (numbers := self._bound.rig.mapper.numbers):
+            return None
+        return float(self._bound.row_values[-1, numbers.index(number)])
+
+
+class _Bound:
+    def __init__(self, rig: Rig, layout: tuple[tuple[str, ...], bool]) -> None:
+        self.rig, self.layout = rig, layout
+        self.row_values: Floats = np.empty(0)
+        self._keys_before = [_key_values(mesh.keys()) for mesh in rig.meshes]
+        self._properties_before = [driven.place.get()[driven.name] for driven in rig.properties]
+        self._movers_before = [tuple(getattr(mover.place.get(), mover.attribute)) for mover in rig.movers]
 
     def show(self, performance: Performance) -> bool:
         """False if the character is no longer as it was bound."""
-        if performance.face:
-            weights = self._keys(performance.face.values)[-1]
-            for mesh in self._keys.meshes:
-                keys = mesh.keys()
-                if keys is None or keys.key_blocks.keys() != mesh.names:
-                    return False
-                values = _key_values(keys)
-                values[mesh.indices] = weights[mesh.outputs]
-                keys.key_blocks.foreach_set("value", values)
-                keys.update_tag()
-        if performance.head is not None and self._turners:
-            vectors = rotations.to_vector(performance.head)
-            for turner in self._turners:
-                holder = turner.target.holder()
-                if holder is None or holder.rotation_mode != turner.mode:
-                    return False
-                setattr(holder, turner.target.attribute, turner.values(vectors)[-1].tolist())
+        self.row_values = self.rig.row_values(performance)
+        weights = self.rig.weights(self.row_values)[-1]
+        for mesh in self.rig.meshes:
+            keys = mesh.keys()
+            if keys is None or keys.key_blocks.keys() != mesh.names:
+                return False
+            values = _key_values(keys)
+            values[mesh.indices] = weights[mesh.outputs]
+            keys.key_blocks.foreach_set("value", values)
+            keys.update_tag()
+        for driven in self.rig.properties:
+            if not _set_property(driven.place.get(), driven.name, float(weights[driven.output])):
+                return False
+        motions = [value for group in self.rig.motions(performance, self.row_values) for value in group[-1].tolist()]
+        for mover, value in zip(self.rig.movers, motions, strict=True):
+            holder = mover.place.get()
+            if holder is None or mover.mode not in (holder.rotation_mode, "location", "scale"):
+                return False
+            setattr(holder, mover.attribute, value)
         return True
 
     def restore(self) -> None:
-        for mesh, values in zip(self._keys.meshes, self._keys_before, strict=True):
+        for mesh, values in zip(self.rig.meshes, self._keys_before, strict=True):
             _restore_keys(mesh, values)
-        for turner, rotation in zip(self._turners, self._joints_before, strict=True):
-            if holder := turner.target.holder():
-                setattr(holder, turner.target.attribute, rotation)
+        for driven, value in zip(self.rig.properties, self._properties_before, strict=True):
+            _set_property(driven.place.get(), driven.name, value)
+        for mover, vector in zip(self.rig.movers, self._movers_before, strict=True):
+            if holder := mover.place.get():
+                setattr(holder, mover.attribute, vector)
+
+
+def _set_property(holder: Any, name: str, value: float) -> bool:
+    if holder is None or name not in holder:
+        return False
+    holder[name] = value
+    holder.id_data.update_tag()  # Drivers do not notice by themselves.
+    return True
 
 
 def _key_values(keys: Any) -> Floats:

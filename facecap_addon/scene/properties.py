@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -17,43 +16,15 @@ from bpy.types import Object, PropertyGroup
 
 from ..capture.catalog import SOURCES
 from ..core.network import ALL_INTERFACES
+from ..core.regions import REGIONS
 from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
-from . import suggestions
-from .revision import touch
+from . import table_properties
+from .settings import PATH, factor, setting
+from .table_properties import FaceCapExample, FaceCapJoint, FaceCapPose, FaceCapRow, FaceCapStrengths
 
 VERSION = 1
-
-_PATH: dict[str, Any] = {"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if bpy.app.version >= (4, 5) else {}
-
-
-def setting(kind: Any, name: str, description: str, **options: Any) -> Any:
-    """A property that cannot be keyed, and that a live preview follows."""
-    return kind(name=name, description=description, **{"options": set(), "update": touch, **options})
-
-
-def _factor(name: str, description: str, default: float, most: float = 1) -> Any:
-    return setting(FloatProperty, name, description, default=default, min=0, max=most, subtype="FACTOR")
-
-
-class FaceCapRow(PropertyGroup):
-    channel: setting(StringProperty, "Channel", "What the row reads", search=suggestions.channels)
-    target: setting(StringProperty, "Shape Key", "What the row drives", search=suggestions.targets)
-    object: setting(PointerProperty, "Only On", "Drive this mesh alone, not every one that has the key", type=Object)
-    enabled: setting(BoolProperty, "Enabled", "Use this row", default=True)
-    input_min: setting(FloatProperty, "From", "The channel's value that gives 0", soft_min=-1, soft_max=1)
-    input_max: setting(
-        FloatProperty, "To", "The value that gives 1; -1 reads a negative half", default=1, soft_min=-1, soft_max=1
-    )
-    gain: setting(FloatProperty, "Gain", "Multiplies the result", default=1, soft_min=-2, soft_max=2)
-    invert: setting(BoolProperty, "Invert", "Run from 1 to 0")
-    clamp: setting(BoolProperty, "Clamp", "Ignore input beyond the range", default=True)
-
-
-class FaceCapJoint(PropertyGroup):
-    object: setting(PointerProperty, "Object", "The armature, or an object that turns as a whole", type=Object)
-    bone: setting(StringProperty, "Bone", "The bone that turns")
 
 
 class FaceCapPart(PropertyGroup):
@@ -81,7 +52,7 @@ class FaceCapCalibration(PropertyGroup):
             ("NONE", "None", "Use the device's raw values", 3),
         ],
     )
-    margin: _factor("Margin", "The share cut from both ends of each range", Calibration().margin, MAX_MARGIN)
+    margin: factor("Margin", "The share cut from both ends of each range", Calibration().margin, MAX_MARGIN)
     ranges: CollectionProperty(type=FaceCapRange)
     active_range: IntProperty(name="Channel", options=set())
     head: setting(FloatVectorProperty, "Neutral Head", "The head's rotation at rest; zeros when not captured", size=4)
@@ -97,7 +68,7 @@ class FaceCapSource(PropertyGroup):
     host: setting(StringProperty, "Address", "The other device's address on your network")
     port: setting(IntProperty, "Port", "0 takes the usual one", min=0, max=65535)
     code: setting(StringProperty, "Code", "The pairing code that the bridge shows")
-    path: setting(StringProperty, "Take", "The take to play; empty for a synthetic one", subtype="FILE_PATH", **_PATH)
+    path: setting(StringProperty, "Take", "The take to play; empty for a synthetic one", subtype="FILE_PATH", **PATH)
     loop: setting(BoolProperty, "Loop", "Start again at the end", default=True)
     vertices: setting(BoolProperty, "Face Vertices", "Also record the 1,347 face vertices, 30 MB a minute")
     bind: setting(StringProperty, "Listen On", "One of this computer's addresses, or all", default=ALL_INTERFACES)
@@ -113,7 +84,7 @@ class FaceCapCorrections(PropertyGroup):
 
 
 class FaceCapTake(PropertyGroup):
-    path: StringProperty(name="File", subtype="FILE_PATH", **_PATH)
+    path: StringProperty(name="File", subtype="FILE_PATH", **PATH)
     last_seen: StringProperty(description="The absolute path, for when the .blend has moved without its takes")
     duration: FloatProperty(name="Duration", options=set())
     rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", options=set())
@@ -135,11 +106,28 @@ class FaceCapPerformer(PropertyGroup):
     report: StringProperty(description="What Auto Map found")
     head: PointerProperty(type=FaceCapJoint)
     neck: PointerProperty(type=FaceCapJoint)
-    neck_share: _factor("Neck Share", "How much of a head turn the neck takes", DEFAULT_NECK_SHARE)
+    left_eye: PointerProperty(type=FaceCapJoint)
+    right_eye: PointerProperty(type=FaceCapJoint)
+    poses: CollectionProperty(type=FaceCapPose)
+    examples: CollectionProperty(type=FaceCapExample)
+    strengths: PointerProperty(type=FaceCapStrengths)
+    protect_lips: setting(
+        BoolProperty, "Protect Lips", "Let mouthClose go only as far as the jaw is open", default=True
+    )
+    hold_still: setting(BoolProperty, "Hold Still", "Stop following the source, so that you can pose the character")
+    symmetric: BoolProperty(name="Symmetric", description="Edit the row for the other side too", options=set())
+    search: StringProperty(name="Search", description="Show the rows that have this text", options={"TEXTEDIT_UPDATE"})
+    shown_region: EnumProperty(
+        name="Region", items=[("all", "All Regions", ""), *((*region, "") for region in REGIONS.items())], options=set()
+    )
+    neck_share: factor("Neck Share", "How much of a head turn the neck takes", DEFAULT_NECK_SHARE)
     mirror: setting(BoolProperty, "Mirror", "Move like a reflection: your left drives the character's right")
 
     calibration: PointerProperty(type=FaceCapCalibration)
-    smoothing: _factor("Smoothing", "Calms jitter; 0 turns all filtering off", DEFAULT_SMOOTHING)
+    smoothing: factor("Smoothing", "Calms jitter; 0 turns all filtering off", DEFAULT_SMOOTHING)
+    region_smoothing: PointerProperty(type=FaceCapStrengths)
+    remove_spikes: setting(BoolProperty, "Remove Spikes", "Drop single wild samples in a bake", default=True)
+    hold_gaze: setting(BoolProperty, "Hold Gaze in Blinks", "Trackers cannot see under a closing lid", default=True)
 
     takes: CollectionProperty(type=FaceCapTake)
     active_take: IntProperty(name="Take", options=set())
@@ -166,13 +154,12 @@ class FaceCapSettings(PropertyGroup):
     countdown: setting(IntProperty, "Countdown", "Seconds before a recording starts", default=3, min=0, max=60)
     stop_after: setting(FloatProperty, "Stop After", "Seconds to record; 0 records until you stop", min=0, precision=1)
     takes_folder: setting(
-        StringProperty, "Folder", "Where takes go; empty for beside the .blend", subtype="DIR_PATH", **_PATH
+        StringProperty, "Folder", "Where takes go; empty for beside the .blend", subtype="DIR_PATH", **PATH
     )
 
 
 CLASSES = (
-    FaceCapRow,
-    FaceCapJoint,
+    *table_properties.CLASSES,
     FaceCapPart,
     FaceCapRange,
     FaceCapCalibration,

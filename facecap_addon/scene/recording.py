@@ -35,7 +35,7 @@ def start_recording(*performers: Performer) -> None:
             **({"lead_in": 0} if together else {}),
         }
         session.connection.record(path, pressed_at + settings.countdown, settings.stop_after, meta, session.subject)
-        session.recording, session.take_problem = path, None
+        session.recording, session.problem = path, None
 
 
 def stop_recording(*performers: Performer) -> None:

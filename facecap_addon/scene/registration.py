@@ -8,7 +8,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
-from . import live, properties, revision, takes
+from . import live, properties, revision, stills, takes
 
 
 def _before_load(*_: object) -> None:
@@ -28,6 +28,7 @@ def _after_save(*_: object) -> None:
 
 def _after_undo(*_: object) -> None:
     revision.touch()
+    stills.preview.restore()
     takes.relist_recordings()
 
 

@@ -1,27 +1,27 @@
-"""Opens a rig file and saves the result, for batch work."""
+"""Opens and imports rig files, and saves the result."""
 
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, written_whole
-from .character import find_character, key_names
-from .performers import active_performer, add_performer, current_scene
+from ..formats import vrm
+from .character import KEY_MEANINGS, find_character, key_names
+from .performers import active_performer, add_performer, blender_path, current_scene
 from .properties import FaceCapPerformer as Performer
 
 
 def open_rig(path: AnyPath) -> Performer:
     """Replace the open file with a `.blend`, `.fbx`, `.glb` or `.vrm`. Returns its own performer, or a new one."""
     file = Path(path).absolute()
-    with about_file(file):
-        file.stat()
-        try:
-            _open(file)
-        except RuntimeError as error:
-            cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
-            raise FaceCapError(f"Blender cannot read it ({cause}). Export the rig again") from error
+    with _reading(file):
+        _open(file)
         if (performer := active_performer()) and performer.character:
             return performer
         objects = current_scene().objects
@@ -35,17 +35,52 @@ def open_rig(path: AnyPath) -> Performer:
 
 
 def _open(file: Path) -> None:
-    match file.suffix.lower():
-        case ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
-        case ".fbx":
-            start_empty()
-            bpy.ops.import_scene.fbx(filepath=str(file))
-        case ".glb" | ".gltf" | ".vrm":
-            start_empty()
-            bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
-        case _:
-            raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb or .vrm")
+    if file.suffix.lower() == ".blend":
+        bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
+    else:
+        start_empty()
+        _import(file)
+
+
+def import_character(path: AnyPath) -> list[Object]:
+    """Add the objects of an `.fbx`, `.glb` or `.vrm` to the scene."""
+    file, before = blender_path(path), set(bpy.data.objects)
+    with _reading(file):
+        _import(file)
+    return sorted(set(bpy.data.objects) - before, key=lambda part: (-len(key_names(part)), part.name))
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    with about_file(file):
+        file.stat()
+        try:
+            yield
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+            raise FaceCapError(f"Blender cannot read it ({cause}). Export the rig again") from error
+
+
+def _import(file: Path) -> None:
+    if file.suffix.lower() == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(file))
+    elif file.suffix.lower() in (".glb", ".gltf", ".vrm"):
+        before = set(bpy.data.meshes)
+        bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
+        _note_key_meanings(set(bpy.data.meshes) - before, vrm.key_meanings(file))
+    else:
+        raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb or .vrm")
+
+
+def _note_key_meanings(meshes: Iterable[Any], by_mesh: dict[str, vrm.KeyMeanings]) -> None:
+    for mesh in meshes:
+        meanings = by_mesh.get(mesh.name) or by_mesh.get(mesh.name.rpartition(".")[0])
+        if meanings and mesh.shape_keys:
+            names = dict(enumerate(mesh.shape_keys.key_blocks.keys()[1:]))
+            stated = {
+                name: {names[n]: weight for n, weight in keys.items() if n in names} for name, keys in meanings.items()
+            }
+            mesh.shape_keys[KEY_MEANINGS] = json.dumps(stated)
 
 
 def start_empty() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .mappings import auto_map
+from .auto_map import auto_map
 from .performers import active_performer, add_performer, current_scene, set_character
 from .properties import FaceCapPerformer as Performer
 

@@ -1,9 +1,12 @@
 """One connected performer: the newest sample on the character, the take in progress, the poses being trained."""
 
 from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import ceil, inf
 from pathlib import Path
+
+import numpy as np
 
 from ..capture.catalog import SOURCES
 from ..capture.connection import Connection
@@ -14,7 +17,7 @@ from ..core.status import NO_FACE, Status
 from ..core.streams import FACE, HEAD, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
-from ..pipeline.training import Training
+from ..pipeline.training import Hold, Training
 from . import recovery, revision, takes
 from .performers import calibration_of, corrections_of, key_of, set_calibration, tuning_of
 from .preview import Preview
@@ -33,7 +36,7 @@ class Session:
         )
         """Whose samples these are; None until the first free one comes."""
         self.recording: Path | None = None
-        self.take_problem: Status | None = None
+        self.problem: Status | None = None
         self.training: Training | None = None
         self.performance = Performance(None, None)
         self.newest: Stream | None = None
@@ -43,7 +46,8 @@ class Session:
         self._key = key_of(performer)
         self._corrections = corrections_of(performer)
         self._stages = LiveStages(tuning_of(performer))
-        self._preview: Preview | None = None
+        self.preview = Preview()
+        self._asked: tuple[Hold, Callable[[Performer, Mapping[str, float]], None]] | None = None
         self._revision = revision.current()
         self._recent_times: deque[float] = deque(maxlen=60)
         self._newest_times: dict[str, float] = {}
@@ -73,6 +77,8 @@ class Session:
         """What the performer needs to read from across the room."""
         if self.training:
             return self.training.prompt
+        if self._asked:
+            return self._asked[0].prompt
         if recording := self.recording and self.connection.recordings.get(self.recording):
             elapsed = now() - recording.start_at
             return (
@@ -95,7 +101,9 @@ class Session:
             self._corrections = corrections_of(performer)
             self._stages.configure(tuning_of(performer))
             self.restore()
-        if not self._advance(streams) and self._preview:
+        if self._advance(streams):
+            self._answer(performer)
+        elif self.preview.is_showing or self.newest is None:
             return False
         self.show(performer)
         return True
@@ -139,21 +147,37 @@ class Session:
         except FaceCapError as error:
             problem = str(error)
         if problem:
-            message, _, remedy = problem.partition(". ")
-            self.take_problem = Status("take_problem", message, remedy)
+            self._note_problem(problem)
 
     def show(self, performer: Performer) -> None:
-        channels = self.performance.face.channels if self.performance.face else ()
-        if self._preview and self._preview.channels == channels and self._preview.show(self.performance):
-            return
-        self.restore()
-        self._preview = Preview(performer, channels)
-        self._preview.show(self.performance)
+        if not performer.hold_still and (self.performance.face or self.performance.head is not None):
+            self.preview.show(performer, self.performance)
 
     def restore(self) -> None:
-        if self._preview:
-            self._preview.restore()
-        self._preview = None
+        self.preview.restore()
+
+    def ask_for_face(self, instruction: str, then: Callable[[Performer, Mapping[str, float]], None]) -> None:
+        """`then` gets the calibrated face that the performer holds after a countdown."""
+        self.problem, self._asked = None, (Hold(instruction), then)
+
+    def _answer(self, performer: Performer) -> None:
+        if self._asked is None or self.performance.face is None:
+            return
+        hold, then = self._asked
+        if held := hold.add(self.performance.face):
+            self._asked = None
+            try:
+                then(performer, dict(zip(held.channels, np.median(held.values, axis=0).tolist(), strict=True)))
+            except FaceCapError as error:
+                self._note_problem(str(error))
+            revision.touch()
+
+    def cancel_prompts(self) -> None:
+        self.training = self._asked = None
+
+    def _note_problem(self, problem: str) -> None:
+        message, _, remedy = problem.partition(". ")
+        self.problem = Status("problem", message, remedy)
 
     def _train(self, performer: Performer, training: Training, streams: list[Stream]) -> None:
         for stream in streams:

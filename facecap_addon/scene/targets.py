@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..pipeline.mapping import Joint
+
 
 class ObjectRef:
     """Survives renaming and undo."""
@@ -22,16 +24,48 @@ class ObjectRef:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
-    """A vector property of a pose bone, or of the object when `bone` is empty."""
+class Place:
+    """An object, its data, or one of its pose bones."""
 
     object: ObjectRef
-    bone: str
-    attribute: str
+    bone: str = ""
+    is_data: bool = False
 
-    def holder(self) -> Any:
-        """The pose bone or object; None if it has gone."""
+    def get(self) -> Any:
+        """None if it has gone."""
         owner = self.object.get()
-        if owner is None or not self.bone:
-            return owner
-        return owner.pose.bones.get(self.bone) if owner.pose else None
+        if owner is None or self.is_data:
+            return owner and owner.data
+        return (owner.pose.bones.get(self.bone) if owner.pose else None) if self.bone else owner
+
+
+def place_of(holder: Any) -> Place:
+    """For an object or a pose bone."""
+    return Place(ObjectRef(holder.id_data), "" if isinstance(holder, Object) else holder.name)
+
+
+def holder_of(joint: Joint) -> Any:
+    """The pose bone or object; None if there is none."""
+    owner = bpy.data.objects.get(joint.object)
+    return owner.pose.bones.get(joint.bone) if owner and owner.pose and joint.bone else owner
+
+
+def property_places(part: Object, bone: str = "") -> list[Place]:
+    """Where an object keeps custom properties."""
+    reference = ObjectRef(part)
+    places = [Place(reference, bone)] if bone else [Place(reference), Place(reference, is_data=True)]
+    return [place for place in places if place.get() is not None]
+
+
+def number_properties(holder: Any) -> list[str]:
+    return [name for name, value in holder.items() if type(value) is float]
+
+
+def property_path(holder: Any, name: str) -> str:
+    own_path = "" if holder == holder.id_data else holder.path_from_id()
+    return f'{own_path}["{bpy.utils.escape_identifier(name)}"]'
+
+
+def is_driven(owner: Any, path: str) -> bool:
+    drivers = owner.animation_data.drivers if owner.animation_data else ()
+    return any(driver.data_path == path and not driver.mute for driver in drivers)

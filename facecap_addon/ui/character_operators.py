@@ -1,13 +1,14 @@
-"""Choosing a character, and editing its mapping."""
+"""Choosing a character, and saving and loading its mapping."""
 
 import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
 from ..scene import live, mappings
-from ..scene.performers import active_item, active_performer, add_performer, set_character
-from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.auto_map import auto_map
+from ..scene.performers import active_performer, add_performer, set_character
 from ..scene.properties import settings_of
+from ..scene.rig_files import import_character
 from ..scene.sample import add_sample_character
 from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
 
@@ -57,7 +58,24 @@ class FACECAP_OT_use_selected(FaceCapOperator):
         selected = sorted(context.selected_objects or (), key=lambda part: part != context.active_object)
         performer = active_performer() or add_performer()
         set_character(performer, *selected)
-        return str(mappings.auto_map(performer))
+        return str(auto_map(performer))
+
+
+class FACECAP_OT_import_character(FileOperator):
+    bl_idname = "facecap.import_character"
+    bl_label = "Import Character"
+    bl_description = "Import an FBX, glTF or VRM and map it. A VRM keeps the key names that Blender's importer drops"
+    filter_glob: hidden_text("*.fbx;*.glb;*.gltf;*.vrm")
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+    def act(self, context: Context) -> str:
+        objects = import_character(self.filepath)
+        performer = active_performer() or add_performer()
+        set_character(performer, *objects)
+        return str(auto_map(performer))
 
 
 class FACECAP_OT_add_performer(FaceCapOperator):
@@ -87,32 +105,7 @@ class FACECAP_OT_auto_map(PerformerOperator):
     bl_description = "Replace the mapping with one found from the names of the character's keys and bones"
 
     def act(self, context: Context) -> str:
-        return str(mappings.auto_map(self.performer))
-
-
-class FACECAP_OT_add_row(PerformerOperator):
-    bl_idname = "facecap.add_row"
-    bl_label = "Add Row"
-    bl_description = "Add a row from a channel to a shape key"
-
-    def act(self, context: Context) -> None:
-        self.performer.rows.add().channel = "jawOpen"
-        self.performer.active_row = len(self.performer.rows) - 1
-
-
-class FACECAP_OT_remove_row(PerformerOperator):
-    bl_idname = "facecap.remove_row"
-    bl_label = "Remove Row"
-    bl_description = "Remove the selected row"
-
-    @classmethod
-    def obstacle_for(cls, performer: Performer) -> str:
-        return "" if active_item(performer.rows, performer.active_row) else "Select a row first"
-
-    def act(self, context: Context) -> None:
-        performer = self.performer
-        performer.rows.remove(performer.active_row)
-        performer.active_row = min(performer.active_row, len(performer.rows) - 1)
+        return str(auto_map(self.performer))
 
 
 class FACECAP_OT_save_mapping(FileOperator):
@@ -145,8 +138,7 @@ CLASSES = (
     FACECAP_OT_add_performer,
     FACECAP_OT_remove_performer,
     FACECAP_OT_auto_map,
-    FACECAP_OT_add_row,
-    FACECAP_OT_remove_row,
+    FACECAP_OT_import_character,
     FACECAP_OT_save_mapping,
     FACECAP_OT_load_mapping,
 )

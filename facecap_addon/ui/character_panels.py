@@ -1,14 +1,13 @@
-"""Step 1: the character and its mapping."""
+"""Step 1: the performers and their characters."""
 
 from typing import Any
 
 from bpy.types import Context, UILayout
 
 from ..scene import live
-from ..scene.performers import active_item, active_performer
-from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.performers import active_performer
 from ..scene.properties import settings_of
-from .widgets import PerformerPanel, SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
+from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
 
 
 class FACECAP_UL_performers(SimpleList):
@@ -31,6 +30,7 @@ class FACECAP_PT_character(SidebarPanel):
             paragraph(layout, "Select your character, or start with ours.")
             big_button(layout, "facecap.use_selected", "RESTRICT_SELECT_OFF")
             big_button(layout, "facecap.add_sample", "MONKEY")
+            layout.operator("facecap.import_character", icon="IMPORT")
             return
         row = layout.row(align=True)
         row.prop(performer, "character", text="")
@@ -44,49 +44,4 @@ class FACECAP_PT_character(SidebarPanel):
         row.prop(performer, "mirror")
 
 
-class FACECAP_UL_rows(SimpleList):
-    def draw_entry(self, layout: UILayout, item: Any) -> None:
-        row = layout.row(align=True)
-        row.prop(item, "enabled", text="")
-        names = row.row()
-        names.active = item.enabled
-        names.label(text=item.channel, translate=False)
-        names.label(text=item.target or "(no key)", translate=False)
-
-
-class FACECAP_PT_mapping(PerformerPanel):
-    bl_label = "Mapping"
-    bl_parent_id = "FACECAP_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        buttons = list_with_buttons(layout, "FACECAP_UL_rows", performer, "rows", "active_row", 6)
-        buttons.operator("facecap.add_row", text="", icon="ADD")
-        buttons.operator("facecap.remove_row", text="", icon="REMOVE")
-        buttons.separator()
-        buttons.operator("facecap.load_mapping", text="", icon="FILEBROWSER")
-        buttons.operator("facecap.save_mapping", text="", icon="FILE_TICK")
-        if row := active_item(performer.rows, performer.active_row):
-            for names in (("channel", "target", "object"), ("input_min", "input_max", "gain"), ("invert", "clamp")):
-                column = layout.column(align=True)
-                for name in names:
-                    column.prop(row, name)
-        if performer.report:
-            paragraph(layout.box(), performer.report, "INFO")
-
-
-class FACECAP_PT_joints(PerformerPanel):
-    bl_label = "Head and Neck"
-    bl_parent_id = "FACECAP_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        for label, joint in (("Head", performer.head), ("Neck", performer.neck)):
-            column = layout.column(align=True)
-            column.prop(joint, "object", text=label)
-            if joint.object and joint.object.type == "ARMATURE":
-                column.prop_search(joint, "bone", joint.object.data, "bones")
-        layout.prop(performer, "neck_share")
-
-
-CLASSES = (FACECAP_UL_performers, FACECAP_UL_rows, FACECAP_PT_character, FACECAP_PT_mapping, FACECAP_PT_joints)
+CLASSES = (FACECAP_UL_performers, FACECAP_PT_character)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, OperatorFileListElement
 
@@ -82,6 +83,7 @@ class FACECAP_OT_export_take(FileOperator, TakeOperator):
 
     def act(self, context: Context) -> str:
         entry = active_item(self.performer.takes, self.performer.active_take)
+        self.filepath = bpy.path.ensure_ext(self.filepath, ".csv")
         takes.export_take(entry, self.filepath, format="" if self.format == "face" else self.format)
         return f"Exported {self.filepath}"
 

@@ -72,7 +72,7 @@ class FACECAP_OT_cancel_training(_ConnectedOperator):
     bl_description = "Stop asking for poses, and leave the calibration as it was"
 
     def act(self, context: Context) -> None:
-        live.train(self.performer, [])
+        live.require_session(self.performer).cancel_prompts()
 
 
 class FACECAP_OT_reset_calibration(PerformerOperator):

@@ -47,6 +47,8 @@ class FACECAP_PT_source(PerformerPanel):
             layout.label(text=f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", icon="TIME")
         elif status != live.DISCONNECTED:
             status_box(layout, status)
+        if session and session.problem:
+            status_box(layout, session.problem)
         for note in status.notes:
             paragraph(layout, note, "ERROR")
 
@@ -92,7 +94,7 @@ class FACECAP_PT_calibration(PerformerPanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session = live.session_of(performer)
-        if session and session.training:
+        if session and session.prompt and not session.recording:
             paragraph(layout, session.prompt, "USER")
             layout.operator("facecap.cancel_training", icon="X")
             return

@@ -13,6 +13,9 @@ from . import (
     live_operators,
     live_panels,
     overlay,
+    presets,
+    table_operators,
+    table_panels,
     take_operators,
     take_panels,
     timer,
@@ -24,7 +27,10 @@ CLASSES = (
     *live_operators.CLASSES,
     *take_operators.CLASSES,
     *import_operators.CLASSES,
+    *table_operators.CLASSES,
+    *presets.CLASSES,
     *character_panels.CLASSES,
+    *table_panels.CLASSES,
     *live_panels.CLASSES,
     *take_panels.CLASSES,
 )
@@ -44,6 +50,8 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
         _undo.callback(bpy.utils.unregister_class, cls)
+    bpy.types.WindowManager.facecap_test = table_panels.test_slider()  # type: ignore[attr-defined]
+    _undo.callback(delattr, bpy.types.WindowManager, "facecap_test")
     handle = bpy.types.SpaceView3D.draw_handler_add(overlay.draw, (), "WINDOW", "POST_PIXEL")
     _undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
     _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("facecap", _run_command))

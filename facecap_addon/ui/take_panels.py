@@ -9,7 +9,7 @@ from ..scene.performers import active_item, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from ..scene.takes import takes_folder
-from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph, status_box
+from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph
 
 
 class FACECAP_UL_takes(SimpleList):
@@ -30,8 +30,6 @@ class FACECAP_PT_takes(PerformerPanel):
             big_button(alert, "facecap.stop_recording", "SNAP_FACE", text=f"Stop ({session.prompt})")
         else:
             big_button(layout, "facecap.record", "REC")
-        if session and session.take_problem:
-            status_box(layout, session.take_problem)
         buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 2)
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")

@@ -48,6 +48,7 @@ def test_as_spreadsheets_save_it(tmp_path, text):
         (CLEAN.replace("\n1,", "\n1e9,"), "longer than 12 hours"),
         (CLEAN.replace("time", "frame"), "--rate"),
         (CLEAN.replace("eyeBlinkLeft", "Jaw Open"), "More than one column"),
+        ("time,jawOpen\n" + "".join(f"{33 * n},0\n" for n in range(20)), "milliseconds"),
         ("time,jawOpen\n", "no samples"),
         ("", "not a take"),
     ],
@@ -74,6 +75,12 @@ def test_gaps_stay_empty_and_absent_channels_have_no_column(tmp_path):
 
 def test_rate_stands_in_for_times(tmp_path):
     assert api.take_info(text_file(tmp_path, "jawOpen,tongueOut\n0,0\n1,0\n0,0\n"), rate=10).duration == 0.2
+
+
+def test_without_times_a_row_of_empty_cells_still_takes_its_time(tmp_path):
+    assert api.take_info(
+        text_file(tmp_path, "jawOpen,tongueOut\n0,0\n,\n\n0,0\n,\n"), rate=10
+    ).duration == pytest.approx(0.2)
 
 
 def test_kinect_units_become_arkit_columns(tmp_path):

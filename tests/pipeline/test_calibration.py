@@ -82,4 +82,4 @@ def test_training_learns_rest_ends_and_head():
 def test_training_waits_while_the_face_is_lost():
     training = Training(["NEUTRAL"])
     training.add(Stream(FACE, ("jawOpen",), np.arange(300) / 30, np.full((300, 1), np.nan, np.float32)))
-    assert training.prompt == "Relax and look ahead: 3"
+    assert training.prompt == "Relax and look ahead: 2"

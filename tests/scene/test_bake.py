@@ -125,14 +125,14 @@ def test_a_take_that_moves_nothing_changes_nothing(blender, tmp_path):
 
 
 def test_a_saved_mapping_moves_to_another_character(tmp_path):
-    performer = raw_performer(make_mesh(["a"]))
-    add_row(performer, channel="jawOpen", target="a", gain=0.5)
+    performer = raw_performer(make_mesh(["Gape"]))
+    add_row(performer, channel="jawOpen", target="Gape", gain=0.5)
     api.save_mapping(performer, tmp_path / "mapping.json")
-    other = make_mesh(["a"], "Other")
+    other = make_mesh(["Gape"], "Other")
     performer = raw_performer(other)
     api.load_mapping(performer, tmp_path / "mapping.json")
     bake_file(performer, held(tmp_path, jawOpen=1))
-    assert effects(other, 1) == {"a": 0.5}
+    assert effects(other, 1) == {"Gape": 0.5}
 
 
 def test_takes_are_found_after_save_as_and_after_moving_the_project(blender, tmp_path):

@@ -130,8 +130,11 @@ def test_a_video_in_a_zip_keeps_true_speed_and_does_not_replace_the_render(blend
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         for path in (clicking_take, tmp_path / "Take_3.mov"):
             archive.write(path, path.name)
-    bake_file(raw_performer(make_mesh(["jawOpen"])), tmp_path / "a.zip")
-    movie = next(strip for strip in strips(blender) if strip.type == "MOVIE")
+    performer = raw_performer(make_mesh(["jawOpen"]))
+    bake_file(performer, tmp_path / "a.zip")
+    api.bake(performer)
+    movie, effect = strips(blender)
+    assert effect.speed_factor == 2.5
     assert (movie.frame_final_start, movie.frame_final_duration, scene.render.use_sequencer) == (1, 48, False)
 
 

@@ -57,16 +57,31 @@ class Timeline:
         self._clock = DeviceClock(follow_drift=True)
         self._seen: deque[float] = deque(maxlen=_REMEMBERED_STAMPS)
         self._doubted: dict[float, Reading] = {}
+        self._last: Reading | None = None
+        self._trusted_at = 0.0
 
     def place(self, reading: Reading) -> list[tuple[float, Reading]]:
-        if reading.stamp is None:
+        last, self._last = self._last, reading
+        is_stuck = last is not None and reading.stamp == last.stamp and reading.face != last.face
+        if reading.stamp is None or is_stuck:
             return [(reading.arrival, reading)]
-        if not self._clock.is_jump(reading.stamp, reading.arrival):
-            return self._strays() + self._timed({reading.stamp: reading})
-        strays = self._strays() if any(abs(reading.stamp - other) > JUMP_SECONDS for other in self._doubted) else []
-        self._doubted[reading.stamp] = reading
+        placed = []
+        if self._doubted and abs(reading.stamp - next(reversed(self._doubted))) > JUMP_SECONDS:
+            placed = self._believe() if self._clock.is_jump(reading.stamp, reading.arrival) else self._strays()
+        if self._clock.is_jump(reading.stamp, reading.arrival):
+            self._doubted[reading.stamp] = reading
+            return placed + self.settle(reading.arrival)
+        self._trusted_at = reading.arrival
+        return placed + self._strays() + self._timed({reading.stamp: reading})
+
+    def settle(self, time: float) -> list[tuple[float, Reading]]:
+        """A clock has jumped once several frames agree, and the old time has fallen silent."""
+        enough = len(self._doubted) >= _FRAMES_TO_BELIEVE_A_JUMP
+        return self._believe() if enough and time > self._trusted_at + _HANDOVER_SECONDS else []
+
+    def _believe(self) -> list[tuple[float, Reading]]:
         if len(self._doubted) < _FRAMES_TO_BELIEVE_A_JUMP:
-            return strays
+            return self._strays()
         jumped, self._doubted = self._doubted, {}
         self._seen.clear()
         return self._timed(jumped)
@@ -100,6 +115,10 @@ class Feed:
     def samples(self, readings: list[Reading]) -> list[Stream]:
         timed = [entry for reading in readings for entry in self._timeline.place(reading)]
         return [stream for time, reading in timed for stream in self._streams(time, reading)]
+
+    def after_silence(self, time: float) -> list[Stream]:
+        streams = self.samples(self.lock.hand_over(time))
+        return streams + [stream for entry in self._timeline.settle(time) for stream in self._streams(*entry)]
 
     def _streams(self, time: float, reading: Reading) -> list[Stream]:
         self.heard_at = reading.arrival

@@ -7,7 +7,7 @@ from math import inf
 from select import select
 
 from ...core.clock import now
-from ...core.network import local_addresses
+from ...core.network import local_addresses, resolve
 from ...core.status import SourceError, Status
 from ...core.streams import Stream
 from ...core.take import HEAD_OFF
@@ -34,7 +34,7 @@ _APPS = (LiveLinkFace, FaceCap, IFacialMocap, VTubeStudio, Vmc)
 class UdpSource:
     def __init__(self, settings: SourceSettings, app: type[Decoder]) -> None:
         self._app, self._port = app, settings.port
-        self._device = _resolve(settings.host, app.device_port) if settings.host.strip() else None
+        self._device = resolve(settings.host, app.device_port) if settings.host.strip() else None
         self._socket = _listen(settings.bind, settings.port)
         self._here = " or ".join(local_addresses(settings.bind))
         self._decoders: dict[Address, Decoder] = {}
@@ -105,7 +105,7 @@ class UdpSource:
 
     def _complete_after_silence(self, time: float) -> list[Stream]:
         streams = [s for sender, decoder in self._decoders.items() for s in self._route(sender, decoder.idle(time))]
-        return streams + [s for feed in self._feeds.values() for s in feed.samples(feed.lock.hand_over(time))]
+        return streams + [s for feed in self._feeds.values() for s in feed.after_silence(time)]
 
     def _judge(self, time: float) -> Status:
         recently = time - _SILENCE_SECONDS
@@ -151,13 +151,3 @@ def _listen(address: str, port: int) -> socket.socket:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
     listener.setblocking(False)
     return listener
-
-
-def _resolve(typed: str, usual_port: int) -> Address:
-    host, _, port = typed.strip().partition(":")
-    try:
-        if not 0 <= (number := int(port or usual_port)) < 1 << 16:
-            raise ValueError(port)
-        return socket.gethostbyname(host), number
-    except (OSError, ValueError) as error:
-        raise SourceError("bad_address", f"'{typed}' is not an address", "Type it as the app shows it") from error

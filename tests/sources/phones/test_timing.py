@@ -59,3 +59,14 @@ def test_a_restarted_app_takes_over_without_loss_but_a_rival_does_not():
     assert lock.admit(second, Reading(arrival=0.1)) == []
     assert [reading.arrival for reading in lock.hand_over(0.5)] == [0.1]
     assert lock.admit(second, Reading(arrival=0.6))
+
+
+def test_a_burst_of_old_repeats_is_no_jump():
+    times = np.concatenate([TIMES, TIMES[30:35]])
+    errors = timing_errors(times, times, np.concatenate([TIMES, np.full(5, 3.001)]))
+    assert (len(errors), np.abs(errors).max()) == (1200, pytest.approx(0, abs=1e-6))
+
+
+def test_a_stamp_that_never_advances_gives_way_to_arrival():
+    errors = timing_errors(TIMES, np.zeros(1200), TIMES)
+    assert (len(errors), np.abs(errors).max()) == (1200, pytest.approx(0, abs=1e-6))

@@ -1,0 +1,31 @@
+"""The parts of a face that are tuned, smoothed and retaken together."""
+
+from functools import lru_cache
+
+from .vocabularies import unit_of
+
+REGIONS = {
+    "brows": "Brows",
+    "eyes": "Eyes",
+    "gaze": "Gaze",
+    "cheeks": "Cheeks and Nose",
+    "mouth": "Mouth",
+    "jaw": "Jaw",
+    "tongue": "Tongue",
+    "head": "Head",
+}
+_PREFIXES = {
+    "brow": "brows",
+    "eyeLook": "gaze",
+    "eye": "eyes",
+    "cheek": "cheeks",
+    "nose": "cheeks",
+    "jaw": "jaw",
+    "tongue": "tongue",
+}
+
+
+@lru_cache(maxsize=1024)
+def region_of(channel: str) -> str:
+    common = next(iter(unit_of(channel).positive))
+    return next((region for prefix, region in _PREFIXES.items() if common.startswith(prefix)), "mouth")

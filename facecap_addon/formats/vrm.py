@@ -1,0 +1,38 @@
+"""What a VRM says about its shape keys, and Blender's glTF importer drops: their names, and its expressions."""
+
+import json
+import struct
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+KeyMeanings = dict[str, dict[int, float]]
+"""For one mesh: names, each with the numbers of the keys that it stands for and their weights."""
+
+
+def key_meanings(path: Path) -> dict[str, KeyMeanings]:
+    """By the name that Blender gives each mesh. Empty for a file that has none, or none that can be understood."""
+    try:
+        with path.open("rb") as file:
+            magic, _, _, length, _ = struct.unpack("<4sIII4s", file.read(20))
+            return _meanings(json.loads(file.read(length))) if magic == b"glTF" else {}
+    except (struct.error, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _meanings(document: dict[str, Any]) -> dict[str, KeyMeanings]:
+    found: dict[int, KeyMeanings] = defaultdict(lambda: defaultdict(dict))
+    extensions = document.get("extensions", {})
+    for group in extensions.get("VRM", {}).get("blendShapeMaster", {}).get("blendShapeGroups", []):
+        name = group["name"] if group.get("presetName", "unknown") == "unknown" else group["presetName"]
+        for bind in group.get("binds", []):
+            found[bind["mesh"]][name][bind["index"]] = bind["weight"] / 100
+    for expressions in extensions.get("VRMC_vrm", {}).get("expressions", {}).values():
+        for name, expression in expressions.items():
+            for bind in expression.get("morphTargetBinds", []):
+                found[document["nodes"][bind["node"]]["mesh"]][name][bind["index"]] = bind["weight"]
+    meshes = document.get("meshes", [])
+    for number, mesh in enumerate(meshes):
+        for index, name in enumerate(mesh["primitives"][0].get("extras", {}).get("targetNames", [])):
+            found[number].setdefault(name, {index: 1.0})
+    return {meshes[number].get("name") or f"Mesh_{number}": meanings for number, meanings in found.items()}

@@ -1,0 +1,74 @@
+"""Why a row of the table, or the head or an eye, would move nothing; and what to do about it."""
+
+from typing import Any
+
+from ..core.channels import WEIGHTS
+from ..core.vocabularies import UNITS
+from ..pipeline.mapping import Joint
+from .character import Character, key_names, shape_keys
+from .mappings import row_of
+from .properties import FaceCapPerformer as Performer
+from .rig import places_of_property
+from .skeleton import can_turn
+from .targets import holder_of, is_driven, property_path
+
+
+def row_problem(performer: Performer, stored: Any, character: Character) -> str:
+    """Empty when there is none."""
+    row = row_of(stored)
+    if unknown := [channel for channel in row.channels if channel not in WEIGHTS and channel not in UNITS]:
+        return f"No device has a channel '{unknown[0]}'. Choose one from the list"
+    if row.kind == "KEY":
+        meshes = [
+            mesh for mesh in ([stored.object] if stored.object else character.meshes) if row.target in key_names(mesh)
+        ]
+        problems = [_key_problem(mesh, row.target) for mesh in meshes]
+        return (
+            next(filter(None, problems), "")
+            if meshes
+            else "No mesh has this shape key. Choose another, or remove the row"
+        )
+    if row.kind == "PROPERTY":
+        holders = [place.get() for place in places_of_property(row, character)]
+        if any(is_driven(holder.id_data, property_path(holder, row.target)) for holder in holders):
+            return "A driver sets this property. Drive the driver's input instead, or remove the driver"
+        return "" if holders else "The character has no such float property. Choose another, or remove the row"
+    armature = stored.object or character.armature
+    if row.target not in performer.poses or not (armature and armature.pose):
+        return "This pose has not been captured. Pose the bones and press Capture Pose"
+    for offset in performer.poses[row.target].bones:
+        if offset.bone not in armature.pose.bones:
+            return f"The bone {offset.bone} is missing. Capture the pose again"
+        if problem := _transform_problem(armature.pose.bones[offset.bone]):
+            return problem
+    return ""
+
+
+def _key_problem(mesh: Any, name: str) -> str:
+    keys: Any = shape_keys(mesh)
+    block = keys.key_blocks[name]
+    if is_driven(keys, block.path_from_id("value")):
+        return f"A driver sets this key on {mesh.name}. Drive its custom property instead, or remove the driver"
+    if block.mute:
+        return f"This key is muted on {mesh.name}. Check its box in the Shape Keys list"
+    if mesh.show_only_shape_key:
+        return f"{mesh.name} is pinned to one shape key. Turn off the pin under its Shape Keys list"
+    return "" if keys.use_relative else f"The keys of {mesh.name} are absolute. Turn on Relative under their list"
+
+
+def joint_problem(joint: Any) -> str:
+    if joint.object is None:
+        return ""
+    holder = holder_of(Joint(joint.object.name, joint.bone))
+    if holder is None:
+        return f"The bone {joint.bone} is missing. Choose another"
+    return _transform_problem(holder) if can_turn(holder) else "Set this object's rotation mode to Euler or Quaternion"
+
+
+def _transform_problem(holder: Any) -> str:
+    if getattr(holder.id_data.data, "pose_position", "") == "REST":
+        return f"{holder.id_data.name} is in Rest Position. Switch it to Pose Position"
+    attributes = ("location", "rotation_quaternion", "rotation_euler")
+    if any(is_driven(holder.id_data, holder.path_from_id(attribute)) for attribute in attributes):
+        return f"A driver moves {holder.name}. Use the control that feeds the driver"
+    return ""

@@ -1,0 +1,186 @@
+"""A mapping bound to a character: from a performance to the value of all that it drives, live and baked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import rotations
+from ..core.channels import GAZE
+from ..core.regions import region_of
+from ..core.streams import Floats, Indices
+from ..pipeline.mapper import Mapper
+from ..pipeline.mapping import RigMapping, Row
+from ..pipeline.performance import Performance
+from . import skeleton
+from .character import Character, shape_keys
+from .targets import ObjectRef, Place, number_properties, place_of, property_places
+
+_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedMesh:
+    object: ObjectRef
+    names: list[str]
+    """All of its keys, as they were when bound."""
+    indices: Indices
+    """The driven ones."""
+    outputs: slice
+
+    def keys(self) -> Any:
+        """None if the mesh or its keys have gone."""
+        mesh = self.object.get()
+        return shape_keys(mesh) if mesh else None
+
+
+@dataclass(frozen=True, eq=False)
+class DrivenProperty:
+    place: Place
+    name: str
+    output: int
+
+
+@dataclass(frozen=True, eq=False)
+class Mover:
+    """The location, rotation or scale of a pose bone; or an object's delta, which leaves what the user set alone."""
+
+    place: Place
+    attribute: str
+    mode: str
+    """A rotation mode, or "location" or "scale"."""
+    region: str
+
+
+class Rig:
+    def __init__(self, mapping: RigMapping, character: Character, channels: tuple[str, ...], has_head: bool) -> None:
+        self.mapper = Mapper(mapping, channels)
+        self.meshes: list[KeyedMesh] = []
+        self.properties: list[DrivenProperty] = []
+        self.regions: list[str] = []
+        """For each output: a shape key's or a property's column in `weights`."""
+        self._links: list[tuple[int, int]] = []
+        self._limits: list[tuple[float, float]] = []
+        self._bind_keys(character)
+        self._bind_properties(character)
+        # Few rows share a target, so a sum of gathers beats a matrix that is nearly all zeros.
+        self._first_links = np.flatnonzero(np.diff([output for _, output in self._links], prepend=-1))
+        self._linked_rows = np.array([row for row, _ in self._links], np.intp)
+        self._lowest, self._highest = np.array(self._limits, np.float32).reshape(-1, 2).T
+        self._bind_movers(skeleton.Influences(mapping, character, self.mapper.rows, channels, has_head))
+        self._gaze = [channels.index(name) if name in channels else None for name in GAZE]
+
+    def _add_output(self, rows: list[int], lowest: float, highest: float) -> int:
+        self._links += [(row, len(self._limits)) for row in rows]
+        self._limits.append((lowest, highest))
+        self.regions.append(region_of(self.mapper.rows[rows[0]].channel))
+        return len(self._limits) - 1
+
+    def _bind_keys(self, character: Character) -> None:
+        rows = {index: row for index, row in enumerate(self.mapper.rows) if row.kind == "KEY"}
+        meshes = [*character.meshes, *(bpy.data.objects[name] for name in {row.object for row in rows.values()} - {""})]
+        # Linked duplicates share their keys, and must not drive them twice.
+        for keys in dict.fromkeys(filter(None, map(shape_keys, meshes))):
+            users = [mesh for mesh in meshes if shape_keys(mesh) == keys]
+            owners = {mesh.name for mesh in users} | ({""} if users[0] in character.objects else set())
+            names, first = keys.key_blocks.keys(), len(self._limits)
+            driven: dict[str, list[int]] = {}
+            for index, row in rows.items():
+                if row.object in owners and row.target in names[1:]:
+                    driven.setdefault(row.target, []).append(index)
+            for name, own_rows in driven.items():
+                self._add_output(own_rows, keys.key_blocks[name].slider_min, keys.key_blocks[name].slider_max)
+            if driven:
+                indices = np.array([names.index(name) for name in driven])
+                self.meshes.append(KeyedMesh(ObjectRef(users[0]), names, indices, slice(first, len(self._limits))))
+
+    def _bind_properties(self, character: Character) -> None:
+        driven: dict[tuple[Any, str], tuple[Place, list[int]]] = {}
+        for index, row in enumerate(self.mapper.rows):
+            for place in places_of_property(row, character) if row.kind == "PROPERTY" else ():
+                driven.setdefault((place.get(), row.target), (place, []))[1].append(index)
+        for (holder, name), (place, rows) in driven.items():
+            limits = holder.id_properties_ui(name).as_dict()
+            output = self._add_output(rows, max(limits["min"], -1e30), min(limits["max"], 1e30))
+            self.properties.append(DrivenProperty(place, name, output))
+
+    def _bind_movers(self, influences: skeleton.Influences) -> None:
+        movers = []
+        for (holder, aspect), matrix in influences.matrices.items():
+            mode = holder.rotation_mode if aspect == "rotation" else aspect
+            attribute = _ROTATIONS.get(mode, "rotation_euler") if aspect == "rotation" else aspect
+            strongest = int(np.abs(matrix).sum(axis=1).argmax())
+            if strongest >= skeleton.FIRST_ROW:
+                region = region_of(self.mapper.rows[strongest - skeleton.FIRST_ROW].channel)
+            else:
+                region = "head" if strongest < skeleton.HEAD_INPUTS.stop else "gaze"
+            prefix = "delta_" if isinstance(holder, Object) else ""
+            movers.append((Mover(place_of(holder), prefix + attribute, mode, region), matrix))
+        movers.sort(key=lambda entry: entry[0].mode)
+        self.movers = [mover for mover, _ in movers]
+        modes = [mover.mode for mover in self.movers]
+        self._modes = {
+            mode: slice(modes.index(mode), modes.index(mode) + modes.count(mode)) for mode in dict.fromkeys(modes)
+        }
+        matrix = np.hstack([np.empty((skeleton.FIRST_ROW + len(self.mapper.rows), 0)), *(m for _, m in movers)])
+        self._by_head, self._by_eyes = (
+            matrix[skeleton.HEAD_INPUTS],
+            matrix[skeleton.EYE_TURNS.start : skeleton.FIRST_ROW],
+        )
+        self._pose_rows = np.flatnonzero(matrix[skeleton.FIRST_ROW :].any(axis=1))
+        self._by_rows = matrix[skeleton.FIRST_ROW :][self._pose_rows]
+        self._has_eyes, self._has_aims = self._by_eyes.any(), matrix[skeleton.EYE_AIMS].any()
+
+    def row_values(self, performance: Performance) -> Floats:
+        """(frames, rows of the mapper)."""
+        return (
+            self.mapper(performance.face.values) if performance.face else np.empty((performance.frames, 0), np.float32)
+        )
+
+    def weights(self, row_values: Floats) -> Floats:
+        """(frames, outputs), within the sliders' limits, so that exporters that copy curves agree with Blender."""
+        sums = row_values.take(self._linked_rows, axis=1)
+        if len(self._first_links) < len(self._linked_rows):
+            sums = np.add.reduceat(sums, self._first_links, axis=1)
+        return np.minimum(np.maximum(sums, self._lowest), self._highest)
+
+    def motions(self, performance: Performance, row_values: Floats) -> Iterator[Floats]:
+        """(frames, movers, 3 or 4) for each mode in turn, which is the order of `movers`."""
+        if not self.movers:
+            return
+        total = row_values.take(self._pose_rows, axis=1) @ self._by_rows if len(self._pose_rows) else 0
+        if performance.head is not None:
+            total = total + rotations.to_vector(performance.head) @ self._by_head
+        if self._has_eyes and performance.face:
+            values, absent = performance.face.values, np.zeros(performance.frames)
+            angles = np.column_stack([absent if column is None else values[:, column] for column in self._gaze])
+            total = total + skeleton.eye_inputs(angles, aims=bool(self._has_aims)) @ self._by_eyes
+        vectors = np.reshape(total, (performance.frames, -1, 3))
+        for mode, span in self._modes.items():
+            yield _stored_form(vectors[:, span], mode)
+
+
+def places_of_property(row: Row, character: Character) -> list[Place]:
+    owners = [bpy.data.objects[row.object]] if row.object else character.objects
+    places = [place for owner in owners for place in property_places(owner, row.bone)]
+    return [place for place in places if row.target in number_properties(place.get())]
+
+
+def _stored_form(vectors: Floats, mode: str) -> Floats:
+    if mode in ("location", "scale"):
+        return vectors + (mode == "scale")
+    if mode == "AXIS_ANGLE":
+        angles = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return np.concatenate([angles, np.where(angles > 1e-9, vectors / np.maximum(angles, 1e-9), (0, 1, 0))], axis=-1)
+    turns = rotations.from_vector(vectors)
+    if mode == "QUATERNION":
+        return turns
+    angles = rotations.to_euler(turns, mode)
+    return (
+        angles
+        if len(angles) == 1
+        else np.stack([rotations.continuous_euler(a, mode) for a in angles.swapaxes(0, 1)], 1)
+    )

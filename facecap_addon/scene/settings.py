@@ -1,0 +1,23 @@
+"""How stored settings are declared."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty
+
+from .revision import touch
+
+PATH: dict[str, Any] = {"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if bpy.app.version >= (4, 5) else {}
+
+
+def setting(kind: Any, name: str, description: str, **options: Any) -> Any:
+    """A property that cannot be keyed, and that a live preview follows."""
+    return kind(name=name, description=description, **{"options": set(), "update": touch, **options})
+
+
+def factor(name: str, description: str, default: float, most: float = 1, **options: Any) -> Any:
+    return setting(FloatProperty, name, description, default=default, min=0, max=most, subtype="FACTOR", **options)
+
+
+def performer_of(row: Any) -> Any:
+    return row.id_data.path_resolve(row.path_from_id().rpartition(".rows")[0])

@@ -1,0 +1,113 @@
+"""Fills the table from what the user shows: a pose of the bones, a face, or both together."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from ..core import rotations
+from ..core.errors import FaceCapError
+from ..pipeline.examples import Example, fit_rows, strongest_channel
+from ..pipeline.mapping import BoneOffset, Row
+from . import live
+from .axes import own_rotation
+from .character import key_names, shape_keys
+from .mappings import add_rows, require_character, set_pose
+from .performers import active_item
+from .properties import FaceCapPerformer as Performer
+from .targets import is_driven
+
+_STILL = 1e-4
+
+
+def capture_pose(performer: Performer, channel: str) -> None:
+    """Store how the bones are posed as what `channel` does at full strength, and return them to rest.
+
+    Of the posed bones, only the selected ones count, if there are any.
+    """
+    offsets = _take_bone_pose(performer)
+    if not offsets:
+        raise FaceCapError("No bone is posed. Pose the bones as the channel should at full strength")
+    set_pose(performer, channel, offsets)
+    if not any(row.kind == "POSE" and row.target == channel for row in performer.rows):
+        add_rows(performer, [Row(channel, channel, kind="POSE")])
+        performer.active_row = len(performer.rows) - 1
+
+
+def _take_bone_pose(performer: Performer) -> tuple[BoneOffset, ...]:
+    live.restore_poses()
+    armature: Any = require_character(performer).armature
+    posed = {}
+    for bone in armature.pose.bones if armature and armature.pose else ():
+        turn = rotations.to_vector(rotations.continuous(np.array([own_rotation(bone)])))[0]
+        if np.abs([*turn, *bone.location, *(np.array(bone.scale) - 1)]).max() > _STILL:
+            posed[bone] = BoneOffset(bone.name, bone.location[:], tuple(turn.tolist()), bone.scale[:])
+    # Blender 5 moved the selection from the bone to the pose bone.
+    chosen: list[Any] = [
+        bone for bone in posed if getattr(bone if hasattr(bone, "select") else bone.bone, "select", False)
+    ]
+    for bone in chosen or posed:
+        bone.matrix_basis.identity()
+    return tuple(posed[bone] for bone in chosen or posed)
+
+
+def learn_row(performer: Performer) -> None:
+    """Over the next ticks, give the active row the channel that the performer moves the most."""
+    if active_item(performer.rows, performer.active_row) is None:
+        raise FaceCapError("Select the row to learn first")
+    number = performer.active_row
+
+    def assign(performer: Performer, face: Mapping[str, float]) -> None:
+        channel = strongest_channel(face)
+        if channel is None:
+            raise FaceCapError("Your face stayed at rest. Press Learn again, and hold the expression")
+        if row := active_item(performer.rows, number):
+            row.channel = channel
+
+    live.require_session(performer).ask_for_face(f"Make the face for {performer.rows[number].target}", assign)
+
+
+def add_example(performer: Performer, face: Mapping[str, float] | None = None) -> None:
+    """Pair the character's present keys and bone pose with a face, and fit the table to all pairs.
+
+    Without `face`, the connected performer is asked to hold one over the next ticks.
+    """
+    if face is None:
+        live.require_session(performer).ask_for_face("Make the character's face", add_example)
+        return
+    if strongest_channel(face) is None:
+        raise FaceCapError("Your face stayed at rest. Add the example again, and hold the expression")
+    offsets = _take_bone_pose(performer)
+    targets = list(dict.fromkeys(_take_key_values(performer)))
+    if offsets:
+        name = next(name for n in range(1, len(performer.poses) + 2) if (name := f"Example {n}") not in performer.poses)
+        set_pose(performer, name, offsets)
+        targets.append(Row("", name, kind="POSE"))
+    if not targets:
+        raise FaceCapError("The character is at rest. Set its keys or pose its bones to match your face first")
+    performer.examples.add().data = json.dumps({"face": dict(face), "character": [asdict(row) for row in targets]})
+    _refit(performer)
+
+
+def _take_key_values(performer: Performer) -> Iterator[Row]:
+    for mesh in require_character(performer).meshes:
+        keys: Any = shape_keys(mesh)
+        for block in (keys.key_blocks[name] for name in key_names(mesh)):
+            if abs(block.value) > _STILL and not is_driven(keys, block.path_from_id("value")):
+                yield Row("", block.name, mesh.name, gain=block.value)
+                block.value = 0
+
+
+def _refit(performer: Performer) -> None:
+    stored = [json.loads(example.data) for example in performer.examples]
+    examples = [
+        Example(one["face"], tuple(replace(Row(**row), curve=(), curve_controls=()) for row in one["character"]))
+        for one in stored
+    ]
+    taught = {(row.kind, row.target) for example in examples for row in example.character}
+    for number in reversed(range(len(performer.rows))):
+        if (performer.rows[number].kind, performer.rows[number].target) in taught:
+            performer.rows.remove(number)
+    add_rows(performer, fit_rows(examples))
