@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
+    from .scene.take_files import pack_take
     from .scene.takes import add_take
     from .scene.teaching import add_example, capture_pose
 
@@ -40,6 +41,7 @@ __all__ = [
     "load_calibration",
     "load_mapping",
     "open_rig",
+    "pack_take",
     "save_calibration",
     "save_mapping",
     "start_recording",
@@ -56,6 +58,7 @@ _SCENE_MODULES = (
     "auto_map",
     "teaching",
     "takes",
+    "take_files",
     "live",
     "recording",
     "bake",

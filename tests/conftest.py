@@ -1,8 +1,13 @@
 import os
 import sys
 
+import tempfile
+
 import pytest
 from hypothesis import settings
+
+# Blender's settings, and the notes on unsaved takes in them, must not be the developer's own.
+os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="facecap-tests-")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

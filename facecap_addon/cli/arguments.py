@@ -41,6 +41,7 @@ def build_parser() -> ArgumentParser:
     info = command(commands.info)
     info.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     info.add_argument("--json", action="store_true")
+    info.add_argument("--report", type=Path, metavar="FILE.html", help="also write a quality report with plots")
     _add_reading(info)
 
     convert = command(commands.convert, "a .csv or .take; for several takes, a folder")

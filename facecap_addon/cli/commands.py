@@ -11,7 +11,13 @@ from ..capture.headless import record_take, serve_bridge
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import refuse_overwriting
+from ..formats.documents import own_calibration
 from ..formats.info import TakeInfo
+from ..formats.reading import read_options
+from ..formats.report import write_report
+from ..formats.takes import read_take
+from ..pipeline.calibration import Calibration
+from ..pipeline.performance import Tuning
 from ..sources.base import SourceSettings
 from .output import progress, quiet_blender, say, warn
 
@@ -40,6 +46,12 @@ def _reading(options: Namespace) -> dict[str, Any]:
 def info(options: Namespace) -> None:
     """Show a take's format, duration, rate, gaps and dead channels."""
     found = {str(path): api.take_info(path, **_reading(options)) for path in options.takes}
+    if options.report:
+        if len(options.takes) > 1:
+            raise FaceCapError(f"{options.report}: A report is about one take. Give them one at a time")
+        refuse_overwriting(options.report, options.takes)
+        take = read_take(options.takes[0], read_options(**_reading(options)))
+        write_report(take, Tuning(own_calibration(take) or Calibration()), options.takes[0].name, options.report)
     if options.json:
         described = [{"file": path, **asdict(one)} for path, one in found.items()]
         say(json.dumps(described if len(options.takes) > 1 else described[0], indent=1))
@@ -80,8 +92,6 @@ def bake(options: Namespace) -> None:
     suffix = options.output.suffix.lower()
     if suffix not in _BAKE_OUTPUTS:
         raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_BAKE_OUTPUTS)}")
-    if len(options.takes) > 1 and suffix != ".blend":
-        raise FaceCapError(f"{options.output}: Several takes need a .blend. Export them one at a time")
     refuse_overwriting(options.output, [*options.takes, *([] if suffix == ".blend" else [options.rig])])
     with quiet_blender():
         progress(f"Opening {options.rig}")
@@ -96,22 +106,30 @@ def bake(options: Namespace) -> None:
             progress("\n".join(api.auto_map(performer).lines()))
         if options.fps:
             set_fps(scene, options.fps)
-        performer.start_frame = 1
+        performer.start_frame, performer.use_punch = 1, False
+        if options.smoothing == 0:
+            performer.tolerance = 0  # Key reduction is clean-up too, unless it is asked for.
         for name in ("smoothing", "tolerance"):
             if getattr(options, name) is not None:
                 setattr(performer, name, getattr(options, name))
         for path in options.takes:
-            progress(f"Baking {path}")
-            result = api.bake(
-                performer, api.add_take(performer, path, **_reading(options)), calibration=options.calibration
-            )
-            warn(result.warnings)
-        scene.frame_start, scene.frame_end = result.frame_start, result.frame_end
-        progress(f"Writing {options.output}")
-        if suffix == ".blend":
-            save_blend(options.output)
+            api.add_take(performer, path, **_reading(options))
+        listed = performer.takes[-len(options.takes) :]  # Adding to a Blender collection may move what was added before.
+        if len(listed) > 1 and suffix != ".blend":
+            progress(f"Writing {len(listed)} clips to {options.output}")
+            warn(warning for entry in listed for warning in entry.warnings.splitlines())
+            warn(api.export(performer, options.output, listed, calibration=options.calibration))
         else:
-            warn(api.export(performer, options.output))
+            for entry in listed:
+                progress(f"Baking {entry.name}")
+                result = api.bake(performer, entry, calibration=options.calibration)
+                warn(result.warnings)
+            scene.frame_start, scene.frame_end = result.frame_start, result.frame_end
+            progress(f"Writing {options.output}")
+            if suffix == ".blend":
+                save_blend(options.output)
+            else:
+                warn(api.export(performer, options.output))
     say(f"Wrote {options.output}")
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, written_whole
+from ..core.take import Take
 from ..pipeline.calibration import Calibration
 from ..pipeline.mapping import RigMapping
 
@@ -47,6 +48,11 @@ def read_document(kind: type[Document], path: Path) -> Document:
         except (ValueError, RecursionError) as error:
             raise FaceCapError(f"It is not valid JSON ({error}). Mend it, or save it again") from error
         return from_json(kind, fields)
+
+
+def own_calibration(take: Take) -> Calibration | None:
+    """The one that it was recorded or saved with."""
+    return from_json(Calibration, take.meta["calibration"]) if "calibration" in take.meta else None
 
 
 def chosen_calibration(choice: AnyPath) -> Calibration:

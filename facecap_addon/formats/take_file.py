@@ -21,12 +21,17 @@ def header(meta: Mapping[str, Any]) -> bytes:
     return record.encode({"type": "header", "version": record.VERSION, "meta": dict(meta)})
 
 
+def encode(take: Take) -> bytes:
+    blocks = [
+        record.encode(stream.rows(slice(start, start + _SAMPLES_PER_BLOCK)))
+        for stream in take.streams.values()
+        for start in range(0, len(stream), _SAMPLES_PER_BLOCK)
+    ]
+    return b"".join([header(take.meta), *blocks])
+
+
 def write(take: Take, path: Path) -> None:
-    with path.open("wb") as file:
-        file.write(header(take.meta))
-        for stream in take.streams.values():
-            for start in range(0, len(stream), _SAMPLES_PER_BLOCK):
-                file.write(record.encode(stream.rows(slice(start, start + _SAMPLES_PER_BLOCK))))
+    path.write_bytes(encode(take))
 
 
 def is_empty(path: Path) -> bool:

@@ -1,10 +1,10 @@
 """What a VRM says about its shape keys, and Blender's glTF importer drops: their names, and its expressions."""
 
-import json
-import struct
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
+
+from . import glb
 
 KeyMeanings = dict[str, dict[int, float]]
 """For one mesh: names, each with the numbers of the keys that it stands for and their weights."""
@@ -13,10 +13,8 @@ KeyMeanings = dict[str, dict[int, float]]
 def key_meanings(path: Path) -> dict[str, KeyMeanings]:
     """By the name that Blender gives each mesh. Empty for a file that has none, or none that can be understood."""
     try:
-        with path.open("rb") as file:
-            magic, _, _, length, _ = struct.unpack("<4sIII4s", file.read(20))
-            return _meanings(json.loads(file.read(length))) if magic == b"glTF" else {}
-    except (struct.error, ValueError, LookupError, TypeError, AttributeError):
+        return _meanings(glb.read(path)[0])
+    except (ValueError, LookupError, TypeError, AttributeError):
         return {}
 
 

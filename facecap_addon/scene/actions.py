@@ -1,4 +1,4 @@
-"""Writes curves in bulk, to actions with slots (Blender 4.4 and later) and without."""
+"""Actions and their curves, in bulk, with slots (Blender 4.4 and later) and without."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,12 +6,11 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action
 
 from ..core.errors import FaceCapError
 from ..core.streams import Floats
 
-_LINEAR = 1
+LINEAR = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,42 +29,65 @@ def check_animatable(owner: Any) -> None:
         raise FaceCapError(f"A strip of {owner.name} is being tweaked. Leave tweak mode in the NLA editor")
 
 
+def active_action(owner: Any) -> Any:
+    return owner.animation_data and owner.animation_data.action
+
+
+def active_container(owner: Any) -> Any:
+    """What holds the F-curves and groups that `owner` plays; None if it plays nothing."""
+    action = active_action(owner)
+    if not hasattr(action, "slots"):
+        return action
+    slot = owner.animation_data.action_slot
+    return _channelbag(action, slot) if slot else None
+
+
 def active_curves(owner: Any) -> Any:
-    """The F-curves of the action that `owner` plays."""
-    animation = owner.animation_data
-    if not (animation and animation.action):
-        return []
-    if not hasattr(animation, "action_slot"):
-        return animation.action.fcurves
-    strips = [strip for layer in animation.action.layers for strip in layer.strips]
-    bag = strips[0].channelbag(animation.action_slot) if strips and animation.action_slot else None
-    return bag.fcurves if bag else []
+    container = active_container(owner)
+    return container.fcurves if container else []
 
 
-def play_new_action(owner: Any, name: str, curves: Iterable[Curve]) -> Action:
-    """The action that played before is kept in the file."""
-    animation = owner.animation_data_create()
-    if animation.action:
-        animation.action.use_fake_user = True
+def _channelbag(action: Any, slot: Any) -> Any:
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def new_action(owner: Any, name: str, curves: Iterable[Curve] = ()) -> Any:
     action: Any = bpy.data.actions.new(name)
     action.use_fake_user = True
-    animation.action = action
-    container = action
-    if hasattr(action, "slots"):
-        animation.action_slot = action.slots.new(owner.id_type, owner.name)
-        strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
-        container = strip.channelbag(animation.action_slot, ensure=True)
+    container = _channelbag(action, action.slots.new(owner.id_type, owner.name)) if hasattr(action, "slots") else action
     for curve in curves:
-        _add_curve(container, curve)
+        add_curve(container, curve)
     return action
 
 
-def _add_curve(container: Any, curve: Curve) -> None:
+def play(owner: Any, action: Any) -> None:
+    """An action from `new_action`, a copy of the one that plays, or None. The one before is kept in the file."""
+    animation = owner.animation_data_create()
+    if animation.action:
+        animation.action.use_fake_user = True
+    slot = getattr(animation, "action_slot", None)
+    identifier = slot.identifier if slot else ""
+    animation.action = action
+    if slots := getattr(action, "slots", None):
+        animation.action_slot = slots.get(identifier) or slots[0]
+
+
+def add_strip(track: Any, action: Any, name: str) -> Any:
+    strip = track.strips.new(name, round(action.frame_range[0]), action)
+    strip.name = name
+    if slots := getattr(action, "slots", None):
+        strip.action_slot = slots[0]
+    return strip
+
+
+def add_curve(container: Any, curve: Curve) -> None:
     fcurve = container.fcurves.new(curve.path, index=curve.index)
     fcurve.group = container.groups.get(curve.group) or container.groups.new(curve.group)
     points = np.empty((len(curve.frames), 2), np.float32)
     points[:, 0], points[:, 1] = curve.frames, curve.values
     fcurve.keyframe_points.add(len(points))
     fcurve.keyframe_points.foreach_set("co", points.ravel())
-    fcurve.keyframe_points.foreach_set("interpolation", np.full(len(points), _LINEAR, np.int32))
+    fcurve.keyframe_points.foreach_set("interpolation", np.full(len(points), LINEAR, np.int32))
     fcurve.update()

@@ -1,36 +1,32 @@
-"""Bakes a take to new actions, at the scene's own rate and without stepping through its frames."""
+"""Bakes a take at the scene's own rate, without stepping through its frames."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from bpy.types import Action
-from bpy.utils import unescape_identifier
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..core.regions import REGIONS
-from ..core.streams import Floats
-from ..core.take import Take
-from ..formats.documents import chosen_calibration, from_json
-from ..pipeline.calibration import Calibration
-from ..pipeline.offline import frame_times, perform
-from ..pipeline.performance import Performance, Tuning
-from ..pipeline.reduction import needed_keys
+from ..pipeline.gaps import long_gaps
 from . import live
-from .actions import Curve, active_curves, check_animatable, play_new_action
-from .mappings import mapping_of, require_character
+from .actions import active_action, active_container, active_curves, add_strip, check_animatable, new_action, play
+from .character import animation_owners
+from .mappings import require_character
 from .media import place_media
-from .performers import active_item, scene_fps, scene_of, tuning_of
+from .performers import scene_fps, scene_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
-from .rig import Rig
-from .takes import file_of, load_take
-from .targets import property_path
+from .splice import splice
+from .takes import file_of, require_take
+from .tracks import Placed, Track, label_of, place, rest_value, set_value, tracks_of
 
 _BAKED_FROM = "facecap_take"
+"""On an action that holds nothing but a bake."""
+_CORRECTIONS = "facecap_corrections"
+_NLA_TRACK = "FaceCap"
 
 
 @dataclass(frozen=True)
@@ -42,103 +38,119 @@ class BakeResult:
     warnings: tuple[str, ...]
 
 
-class _Track(NamedTuple):
-    """One value per frame for one number of the rig."""
-
-    owner: Any
-    label: str
-    path: str
-    component: int
-    group: str
-    values: Floats
-
-
 def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: AnyPath | None = None) -> BakeResult:
     """Bake a take from the list, by default the active one. `calibration` is "none", "auto" or a file."""
-    entry = take or active_item(performer.takes, performer.active_take)
-    if entry is None:
-        raise FaceCapError("There is no take to bake. Record or import one")
-    scene, raw = scene_of(performer), load_take(entry)
-    times = frame_times(raw, scene_fps(scene))
-    performance = perform(raw, _tuning(performer, raw, calibration), times)
-    first, last = performer.start_frame, performer.start_frame + len(times) - 1
+    entry, scene = take or require_take(performer), scene_of(performer)
+    placed = place(performer, entry, calibration)
+    first, last = _frames(performer, placed)
+    is_retake = performer.use_punch or len(performer.regions) < len(REGIONS)
 
     with live.suspended():
-        tracks: dict[Any, list[_Track]] = defaultdict(list)
-        for track in _tracks(performer, performance):
-            check_animatable(track.owner)
-            tracks[track.owner].append(track)
-        if not tracks:
-            raise FaceCapError(f"Nothing in {entry.name} moves this character. Press Auto Map, or add mapping rows")
-        actions = tuple(_write(owner, own, entry.name, first, performer.tolerance) for owner, own in tracks.items())
-        warnings = list(raw.warnings)
-        if performer.use_media:
-            sound_starts = first + round(raw.lead_in * scene_fps(scene))
-            warnings += place_media(scene, performer.uid, file_of(entry), raw, sound_starts)
+        by_owner: dict[Any, list[Track]] = defaultdict(list)
+        for track in tracks_of(performer, placed.performance):
+            if track.region in performer.regions:
+                check_animatable(track.owner)
+                span = slice(first - placed.first_frame, last - placed.first_frame + 1)
+                by_owner[track.owner].append(replace(track, values=track.values[span]))
+        if not by_owner:
+            raise FaceCapError(f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions")
+        if not is_retake and performer.destination != "CURRENT":
+            for owner in animation_owners(require_character(performer)):
+                _retire_earlier_bake(owner)
+        actions = tuple(_write(performer, tracks, entry.name, first, is_retake) for tracks in by_owner.values())
+
+        warnings = list(placed.take.warnings)
+        if performer.use_media and not is_retake:
+            warnings += place_media(scene, performer.uid, file_of(entry), placed.take, round(placed.zero_frame))
+        _mark_gaps(performer, placed, first, last, is_retake)
         scene.frame_end = max(scene.frame_end, last)
         scene.frame_set(scene.frame_current)
     return BakeResult(actions, first, last, tuple(warnings))
 
 
-def _tuning(performer: Performer, take: Take, choice: AnyPath | None) -> Tuning:
-    tuning = tuning_of(performer)
-    if choice is not None:
-        return replace(tuning, calibration=chosen_calibration(choice))
-    if performer.bake_calibration == "RECORDED" and "calibration" in take.meta:
-        return replace(tuning, calibration=from_json(Calibration, take.meta["calibration"]))
-    return tuning
+def _frames(performer: Performer, placed: Placed) -> tuple[int, int]:
+    first, last = placed.first_frame, placed.last_frame
+    if not performer.use_punch:
+        return first, last
+    if max(first, performer.punch_in) > min(last, performer.punch_out):
+        raise FaceCapError(f"The take covers frames {first} to {last}, outside the punch. Move one of them")
+    return max(first, performer.punch_in), min(last, performer.punch_out)
 
 
-def _tracks(performer: Performer, performance: Performance) -> Iterator[_Track]:
-    channels = performance.face.channels if performance.face else ()
-    rig = Rig(mapping_of(performer), require_character(performer), channels, performance.head is not None)
-    row_values = rig.row_values(performance)
-    weights = rig.weights(row_values)
-    for mesh in rig.meshes:
-        keys = mesh.keys()
-        for index, output in enumerate(range(mesh.outputs.start, mesh.outputs.stop)):
-            path = keys.key_blocks[int(mesh.indices[index])].path_from_id("value")
-            yield _Track(keys, f"{keys.user.name} Keys", path, 0, REGIONS[rig.regions[output]], weights[:, output])
-    for driven in rig.properties:
-        holder, group = driven.place.get(), REGIONS[rig.regions[driven.output]]
-        yield _Track(
-            holder.id_data, holder.id_data.name, property_path(holder, driven.name), 0, group, weights[:, driven.output]
-        )
-    motions = [values for group in rig.motions(performance, row_values) for values in group.transpose(1, 2, 0)]
-    for mover, components in zip(rig.movers, motions, strict=True):
-        holder = mover.place.get()
-        for index, values in enumerate(components):
-            yield _Track(
-                holder.id_data, holder.id_data.name, holder.path_from_id(mover.attribute), index, holder.name, values
-            )
-
-
-def _write(owner: Any, tracks: list[_Track], take_name: str, first_frame: int, tolerance: float) -> Action:
-    _clear_earlier_bake(owner)
-    curves = []
-    for track in tracks:
-        kept = needed_keys(track.values, tolerance)
-        curves.append(Curve(track.path, track.component, track.group, kept + float(first_frame), track.values[kept]))
-    action = play_new_action(owner, f"{take_name} {tracks[0].label}", curves)
-    action[_BAKED_FROM] = take_name
+def _write(performer: Performer, tracks: list[Track], take_name: str, first: int, is_retake: bool) -> Action:
+    owner = tracks[0].owner
+    name = f"{take_name} {label_of(owner)}"
+    playing = active_action(owner)
+    # A retake of a bake that lies in the NLA goes there too, rather than into the corrections above it.
+    if performer.destination == "NLA" or (playing and _CORRECTIONS in playing):
+        action = new_action(owner, name, (c for track in tracks for c in track.curves(first, performer.tolerance)))
+        _stack(owner, action, take_name, performer.blend_frames if performer.use_punch else None)
+    elif is_retake or performer.destination == "CURRENT":
+        if active_container(owner) is None:
+            play(owner, new_action(owner, name))
+        elif performer.destination == "NEW":
+            play(owner, playing.copy())
+            active_action(owner).name, active_action(owner).use_fake_user = name, True
+        for track in tracks:
+            blend, punched = performer.blend_frames, performer.use_punch
+            splice(active_container(owner), track, first, performer.tolerance, blend, always_blend=punched)
+        action = active_action(owner)
+    else:
+        action = new_action(owner, name, (c for track in tracks for c in track.curves(first, performer.tolerance)))
+        action[_BAKED_FROM] = take_name
+        play(owner, action)
     return action
 
 
-def _clear_earlier_bake(owner: Any) -> None:
-    """What the earlier take moved and this one does not would otherwise stay frozen in mid-expression."""
+def _stack(owner: Any, action: Any, name: str, punch_blend: int | None) -> None:
+    """Put the action on top of the NLA, under an additive action for hand corrections."""
+    animation = owner.animation_data_create()
+    if not (animation.action and _CORRECTIONS in animation.action):
+        if earlier := animation.action:
+            slot = getattr(animation, "action_slot", None)
+            strip = add_strip(animation.nla_tracks.new(), earlier, earlier.name)
+            if slot:
+                strip.action_slot = slot
+        corrections = new_action(owner, f"Corrections {label_of(owner)}")
+        corrections[_CORRECTIONS] = True
+        play(owner, corrections)
+        # Adding quaternions would not add their turns.
+        animation.action_blend_type = "ADD" if owner.id_type == "KEY" else "COMBINE"
+    track = animation.nla_tracks.new()
+    track.name = _NLA_TRACK
+    strip = add_strip(track, action, name)
+    if punch_blend is not None:
+        strip.extrapolation, strip.blend_in, strip.blend_out = "NOTHING", punch_blend, punch_blend
+
+
+def _retire_earlier_bake(owner: Any) -> None:
+    """What the earlier take moved and this one does not must neither play on nor freeze in mid-expression."""
     animation = owner.animation_data
-    if not (animation and animation.action and _BAKED_FROM in animation.action):
+    if animation is None or owner.library or animation.use_tweak_mode:
         return
-    for curve in active_curves(owner):
-        if curve.data_path.endswith('"]'):
-            with suppress(ValueError):
-                holder_path, _, name = curve.data_path.rpartition('["')
-                (owner.path_resolve(holder_path) if holder_path else owner)[unescape_identifier(name[:-2])] = 0.0
-            continue
-        holder_path, _, attribute = curve.data_path.rpartition(".")
-        try:
-            holder = owner.path_resolve(holder_path) if holder_path else owner
-            definition = holder.bl_rna.properties[attribute]
-        except (ValueError, KeyError):
-            continue
-        setattr(holder, attribute, definition.default_array if definition.is_array else 0)
+    for track in [track for track in animation.nla_tracks if track.name.partition(".")[0] == _NLA_TRACK]:
+        playing = animation.action
+        for strip in track.strips:
+            play(owner, strip.action)
+            _return_to_rest(owner)
+        play(owner, playing)
+        animation.nla_tracks.remove(track)
+    if animation.action and _BAKED_FROM in animation.action:
+        _return_to_rest(owner)
+        play(owner, None)
+
+
+def _return_to_rest(owner: Any) -> None:
+    for path in {curve.data_path for curve in active_curves(owner)}:
+        with suppress(ValueError, KeyError, TypeError):  # What the curve drove has gone, or is the user's own.
+            set_value(owner, path, rest_value(owner, path))
+
+
+def _mark_gaps(performer: Performer, placed: Placed, first: int, last: int, is_retake: bool) -> None:
+    scene, name = scene_of(performer), f"No face: {performer.name}"
+    for marker in list(scene.timeline_markers):
+        if marker.name == name and (first <= marker.frame <= last or not is_retake):
+            scene.timeline_markers.remove(marker)
+    for start, end in (long_gaps(placed.take) * scene_fps(scene) + placed.zero_frame).tolist():
+        if end > first and start <= last:
+            scene.timeline_markers.new(name, frame=max(round(start), first))

@@ -59,6 +59,12 @@ def shape_keys(part: Object) -> Key | None:
     return getattr(part.data, "shape_keys", None)
 
 
+def animation_owners(character: Character) -> list[Any]:
+    """Everything of the character's that a bake may animate."""
+    data = [part.data for part in character.objects if part.data]
+    return list(dict.fromkeys([*character.objects, *data, *map(shape_keys, character.meshes)]))
+
+
 def key_names(mesh: Object) -> list[str]:
     """Without the basis."""
     keys = shape_keys(mesh)

@@ -16,7 +16,8 @@ from ..core.streams import Floats
 from ..formats.takes import write_take
 from ..sources.synthetic import EXPRESSIVE_MOMENTS, RATE, synthetic_take
 from .bake import bake
-from .export import export, overridden
+from .export import export
+from .overrides import overridden
 from .performers import current_scene
 from .rig_files import save_blend, start_empty
 from .sample import add_sample_character

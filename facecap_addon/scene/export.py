@@ -1,56 +1,83 @@
 """Exports through Blender's own exporters, with the options under which a face's animation survives."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Scene
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath, written_whole
 from . import live
-from .character import Character, shape_keys
+from .actions import active_curves, play
+from .character import Character, animation_owners, shape_keys
+from .clips import Clip, as_strips, as_tracks, temporary_clips
 from .mappings import require_character
-from .performers import blender_path, scene_of
+from .overrides import overridden
+from .performers import blender_path, scene_fps, scene_of
 from .properties import FaceCapPerformer as Performer
+from .properties import FaceCapTake
+from .read_back import Contents, check_export
+from .targets import is_driven
 
 BVH_WARNING = "BVH carries bones only, not shape keys. Export FBX or glTF for the face"
+_NOTICEABLE = 0.01
 
 
-def export(performer: Performer, path: AnyPath) -> list[str]:
-    """Write the character and its present animation as `.fbx`, `.glb` or `.bvh`. Returns the warnings."""
+def export(
+    performer: Performer, path: AnyPath, takes: Sequence[FaceCapTake] = (), *, calibration: AnyPath | None = None
+) -> list[str]:
+    """Write the character as `.fbx`, `.glb` or `.bvh`, read it back to check it, and return the warnings.
+
+    The file gets the character's present animation or, where `takes` are given, one clip for each of them.
+    """
     file, scene, character = blender_path(path), scene_of(performer), require_character(performer)
     if file.suffix.lower() not in EXPORTERS:
         raise FaceCapError(f"{file}: Cannot export this kind of file. Choose one of {', '.join(EXPORTERS)}")
-    first, last = _animated_range(character) or (scene.frame_start, scene.frame_end)
-    with live.suspended(), written_whole(file) as scratch, overridden(scene, frame_end=last, frame_start=first):
-        try:
-            return EXPORTERS[file.suffix.lower()](scene, character, scratch)
-        except (RuntimeError, AttributeError) as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise FaceCapError(f"Blender's exporter failed ({cause}). Check that it is enabled in Add-ons") from error
+    with live.suspended(), temporary_clips(performer, takes, calibration) as clips, written_whole(file) as scratch:
+        span = (1, max(clip.frames for clip in clips)) if clips else _animated_range(character)
+        first, last = span or (scene.frame_start, scene.frame_end)
+        expected = [_contents(scene, character, clip.frames - 1, clip) for clip in clips]
+        with overridden(scene, frame_end=last, frame_start=first):
+            try:
+                warnings = EXPORTERS[file.suffix.lower()](scene, character, scratch, clips)
+            except (RuntimeError, AttributeError) as error:
+                cause = str(error).strip().splitlines()[-1]
+                raise FaceCapError(f"Blender's exporter failed ({cause}). Check that it is enabled") from error
+            frames = scene.frame_end - scene.frame_start
+        if span and frames:
+            check_export(scratch, expected or [_contents(scene, character, frames)], scene_fps(scene))
+    return warnings if span else [*warnings, "The character has no animation yet. Bake a take first"]
 
 
 def _animated_range(character: Character) -> tuple[int, int] | None:
-    owners: list[Any] = [*character.objects, *map(shape_keys, character.meshes)]
-    animations = [owner.animation_data for owner in owners if owner.animation_data]
-    ranges = [tuple(animation.action.frame_range) for animation in animations if animation.action]
-    ranges += [(s.frame_start, s.frame_end) for a in animations for track in a.nla_tracks for s in track.strips]
+    animations = [owner.animation_data for owner in animation_owners(character) if owner.animation_data]
+    ranges = [tuple(a.action.frame_range) for a in animations if len(active_curves(a.id_data))]
+    strips = [strip for animation in animations for track in animation.nla_tracks if not track.mute for strip in track.strips]
+    ranges += [(strip.frame_start, strip.frame_end) for strip in strips]
     return (round(min(start for start, _ in ranges)), round(max(end for _, end in ranges))) if ranges else None
 
 
-@contextmanager
-def overridden(holder: Any, **values: Any) -> Iterator[None]:
-    before = {name: getattr(holder, name) for name in values}
-    try:
-        for name, value in values.items():
-            setattr(holder, name, value)
-        yield
-    finally:
-        for name, value in reversed(before.items()):
-            setattr(holder, name, value)
+def _contents(scene: Scene, character: Character, frames: int, clip: Clip | None = None) -> Contents:
+    """What the file must hold: every key that a plain curve moves."""
+    contents = Contents(frames / scene_fps(scene))
+    all_keys: list[Any] = [shape_keys(mesh) for mesh in character.meshes]
+    for keys in all_keys:
+        if clip and keys in clip.actions:
+            play(keys, clip.actions[keys])
+        blocks = {block.path_from_id("value"): block for block in keys.key_blocks[1:] if not block.mute}
+        for curve in active_curves(keys):
+            if (block := blocks.get(curve.data_path)) and not curve.mute and not is_driven(keys, curve.data_path):
+                points = np.empty(2 * len(curve.keyframe_points), np.float32)
+                curve.keyframe_points.foreach_get("co", points)
+                if len(points) and np.ptp(points[1::2].clip(block.slider_min, block.slider_max)) > _NOTICEABLE:
+                    contents.moving_keys.add(block.name)
+        if clip and keys in clip.actions:
+            play(keys, None)
+    return contents
 
 
 @contextmanager
@@ -66,19 +93,20 @@ def _gathered(scene: Scene, character: Character) -> Iterator[str]:
         yield collection.name
 
 
-def _fbx(scene: Scene, character: Character, path: Path) -> list[str]:
+def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
     with _gathered(scene, character) as collection, ExitStack() as undo:
         # Applying any modifier drops a mesh's shape keys. Meshes without keys keep theirs.
         for modifier in (modifier for mesh in character.meshes for modifier in mesh.modifiers):
             if modifier.type != "ARMATURE":
                 undo.enter_context(overridden(modifier, show_viewport=False, show_render=False))
+        undo.enter_context(as_strips(clips, character.objects[0]))
         bpy.ops.export_scene.fbx(
             filepath=str(path),
             collection=collection,
             add_leaf_bones=False,
-            # With either of the next two on, or any simplification, shape key curves are silently lost.
+            # Left at their defaults, the next three silently lose shape key curves.
             bake_anim_use_all_actions=False,
-            bake_anim_use_nla_strips=False,
+            bake_anim_use_nla_strips=bool(clips),
             bake_anim_simplify_factor=0,
             path_mode="COPY",
             embed_textures=True,
@@ -86,15 +114,18 @@ def _fbx(scene: Scene, character: Character, path: Path) -> list[str]:
     return _modifier_warnings(character)
 
 
-def _gltf(scene: Scene, character: Character, path: Path) -> list[str]:
+def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
     # The exporter multiplies by the rate's base where it should divide, which would play 29.97 fps as 30.03.
-    with _gathered(scene, character) as collection, overridden(scene.render, fps_base=1 / scene.render.fps_base):
+    true_rate = overridden(scene.render, fps_base=1 / scene.render.fps_base)
+    with _gathered(scene, character) as collection, true_rate, as_tracks(clips) if clips else nullcontext():
         bpy.ops.export_scene.gltf(
             filepath=str(path),
             collection=collection,
-            export_animation_mode="ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name=path.stem,
+            # Sampling the scene, unlike the active actions, also gets the NLA and keys that drivers move.
+            export_animation_mode="NLA_TRACKS" if clips else "SCENE",
+            export_anim_scene_split_object=False,
             export_anim_slide_to_zero=True,
+            export_optimize_animation_keep_anim_object=bool(clips),
         )
     return _modifier_warnings(character)
 
@@ -104,9 +135,13 @@ def _modifier_warnings(character: Character) -> list[str]:
     return [f"Modifiers were left off {', '.join(modified)}, to keep the shape keys"] if modified else []
 
 
-def _bvh(scene: Scene, character: Character, path: Path) -> list[str]:
+def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
     if character.armature is None:
         raise FaceCapError("BVH needs an armature, and this character has none. Export FBX or glTF")
+    if len(clips) > 1:
+        raise FaceCapError("BVH holds one clip. Export the takes one at a time, or as FBX or glTF")
+    for owner, action in clips[0].actions.items() if clips else ():
+        play(owner, action)
     with bpy.context.temp_override(object=character.armature, active_object=character.armature):
         bpy.ops.export_anim.bvh(filepath=str(path), frame_start=scene.frame_start, frame_end=scene.frame_end)
     return [BVH_WARNING]

@@ -108,10 +108,14 @@ def tick() -> bool:
     return changed
 
 
+def is_suspended() -> bool:
+    return _suspensions > 0
+
+
 def show_again() -> None:
     """Win against keys that a change of frame has just applied."""
     for key, session in sessions.items():
-        if not _suspensions and (performer := find_performer(key)):
+        if performer := find_performer(key):
             session.show(performer)
 
 

@@ -12,7 +12,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import Object, PropertyGroup, Text
 
 from ..capture.catalog import SOURCES
 from ..core.network import ALL_INTERFACES
@@ -21,10 +21,16 @@ from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
 from . import table_properties
-from .settings import PATH, factor, setting
-from .table_properties import FaceCapExample, FaceCapJoint, FaceCapPose, FaceCapRow, FaceCapStrengths
+from .settings import PATH, factor, performer_of, setting
+from .table_properties import FaceCapRecord, FaceCapJoint, FaceCapPose, FaceCapRow, FaceCapStrengths
 
 VERSION = 1
+
+
+def _source_changed(source: Any, _context: object) -> None:
+    from .profiles import follow_source  # It reads these classes.
+
+    follow_source(performer_of(source))
 
 
 class FaceCapPart(PropertyGroup):
@@ -54,6 +60,8 @@ class FaceCapCalibration(PropertyGroup):
     )
     margin: factor("Margin", "The share cut from both ends of each range", Calibration().margin, MAX_MARGIN)
     ranges: CollectionProperty(type=FaceCapRange)
+    device: StringProperty(description="The device that it was trained on; empty if it was not")
+    cross_talk: StringProperty(description="JSON: how much each channel leaks into others", default="{}")
     active_range: IntProperty(name="Channel", options=set())
     head: setting(FloatVectorProperty, "Neutral Head", "The head's rotation at rest; zeros when not captured", size=4)
 
@@ -64,6 +72,7 @@ class FaceCapSource(PropertyGroup):
         "Source",
         "Where the performance comes from",
         items=[(name, kind.label, kind.description, kind.number) for name, kind in SOURCES.items()],
+        update=_source_changed,
     )
     host: setting(StringProperty, "Address", "The other device's address on your network")
     port: setting(IntProperty, "Port", "0 takes the usual one", min=0, max=65535)
@@ -91,6 +100,14 @@ class FaceCapTake(PropertyGroup):
     timecode_base: IntProperty(name="Time Code Base", description="0 finds it from the data", min=0, options=set())
     subject: StringProperty(name="Face", description="Which face, in a file that has several")
     corrections: PointerProperty(type=FaceCapCorrections)
+    packed: PointerProperty(type=Text)
+    note: StringProperty(name="Note")
+    rating: IntProperty(name="Rating", description="Stars", min=0, max=5, options=set())
+    is_clip: BoolProperty(name="Export as Clip", description="Include it in Takes as Clips", default=True, options=set())
+    trim_start: setting(FloatProperty, "Trim Start", "Seconds to leave out at the start", min=0)
+    trim_end: setting(FloatProperty, "Trim End", "Seconds to leave out at the end", min=0)
+    offset: setting(IntProperty, "Offset", "Frames by which it begins after the start frame")
+    follows_timeline: BoolProperty(description="It was recorded to the timeline, so a trim does not move the rest")
     warnings: StringProperty(description="What reading the file reported, a line each")
 
 
@@ -109,7 +126,7 @@ class FaceCapPerformer(PropertyGroup):
     left_eye: PointerProperty(type=FaceCapJoint)
     right_eye: PointerProperty(type=FaceCapJoint)
     poses: CollectionProperty(type=FaceCapPose)
-    examples: CollectionProperty(type=FaceCapExample)
+    examples: CollectionProperty(type=FaceCapRecord)
     strengths: PointerProperty(type=FaceCapStrengths)
     protect_lips: setting(
         BoolProperty, "Protect Lips", "Let mouthClose go only as far as the jaw is open", default=True
@@ -124,6 +141,7 @@ class FaceCapPerformer(PropertyGroup):
     mirror: setting(BoolProperty, "Mirror", "Move like a reflection: your left drives the character's right")
 
     calibration: PointerProperty(type=FaceCapCalibration)
+    profiles: CollectionProperty(type=FaceCapRecord, description="The calibrations of other devices, by device")
     smoothing: factor("Smoothing", "Calms jitter; 0 turns all filtering off", DEFAULT_SMOOTHING)
     region_smoothing: PointerProperty(type=FaceCapStrengths)
     remove_spikes: setting(BoolProperty, "Remove Spikes", "Drop single wild samples in a bake", default=True)
@@ -141,9 +159,31 @@ class FaceCapPerformer(PropertyGroup):
             ("CURRENT", "Current", "The performer's present calibration", 1),
         ],
     )
+    destination: setting(
+        EnumProperty,
+        "Bake To",
+        "Where the keys go",
+        items=[
+            ("NEW", "New Action", "The action that played before is kept", 0),
+            ("CURRENT", "Current Action", "Replace the keys in the take's frames", 1),
+            ("NLA", "NLA Strip", "With an additive action above it for corrections, which survive baking again", 2),
+        ],
+    )
+    regions: setting(
+        EnumProperty,
+        "Regions",
+        "Bake only these, and keep the animation of the others",
+        items=[(*region, "") for region in REGIONS.items()],
+        default=set(REGIONS),
+        options={"ENUM_FLAG"},
+    )
+    use_punch: setting(BoolProperty, "Punch In", "Bake only a range of frames, and keep the animation around it")
+    punch_in: setting(IntProperty, "From", "The first frame to replace", default=1)
+    punch_out: setting(IntProperty, "To", "The last frame to replace", default=100)
+    blend_frames: setting(IntProperty, "Blend", "Frames over which a retake fades in and out", default=4, min=0)
     use_media: setting(BoolProperty, "Sound and Video", "Put what lies beside the take in the sequencer", default=True)
     tolerance: setting(
-        FloatProperty, "Tolerance", "Drop keys that change no frame by more; 0 keeps all", min=0, max=1, precision=3
+        FloatProperty, "Tolerance", "Drop keys that change no frame by more; 0 keeps all", default=0.005, min=0, max=1, precision=3
     )
 
 
@@ -151,6 +191,8 @@ class FaceCapSettings(PropertyGroup):
     version: IntProperty(description="The version of these settings; 0 until there is a performer")
     performers: CollectionProperty(type=FaceCapPerformer)
     active_performer: IntProperty(name="Performer", options=set())
+    slate: setting(StringProperty, "Slate", "New takes get this name and the next free number", default="Take")
+    play_timeline: setting(BoolProperty, "Play Timeline", "Play from the current frame, with sound, while recording")
     countdown: setting(IntProperty, "Countdown", "Seconds before a recording starts", default=3, min=0, max=60)
     stop_after: setting(FloatProperty, "Stop After", "Seconds to record; 0 records until you stop", min=0, precision=1)
     takes_folder: setting(

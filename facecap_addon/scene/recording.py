@@ -7,8 +7,8 @@ from ..core.errors import FaceCapError
 from ..core.files import next_numbered
 from ..formats import take_file
 from ..formats.documents import to_json
-from . import live
-from .performers import calibration_of, corrections_of, scene_of
+from . import journal, live
+from .performers import calibration_of, corrections_of, scene_fps, scene_of
 from .properties import FaceCapPerformer as Performer
 from .properties import settings_of
 from .takes import takes_folder
@@ -26,15 +26,22 @@ def start_recording(*performers: Performer) -> None:
     for performer, session in zip(performers, sessions, strict=True):
         scene = scene_of(performer)
         settings = settings_of(scene)
-        stem = f"Take_{performer.name}" if together else "Take"
+        stem = f"{settings.slate}_{performer.name}" if together else settings.slate
         path = next_numbered(takes_folder(scene).resolve(), stem, take_file.SUFFIX)
         meta = {
             "performer": performer.name,
             "calibration": to_json(calibration_of(performer)),
             "corrections": asdict(corrections_of(performer)),
-            **({"lead_in": 0} if together else {}),
+            **({"lead_in": 0} if together or settings.play_timeline else {}),
         }
-        session.connection.record(path, pressed_at + settings.countdown, settings.stop_after, meta, session.subject)
+        seconds = settings.stop_after
+        if settings.play_timeline:
+            scene.sync_mode = "AUDIO_SYNC"  # Slow playback would drift away from the take.
+            end = performer.punch_out + performer.blend_frames if performer.use_punch else scene.frame_end
+            seconds = seconds or max(end - scene.frame_current + 1, 1) / scene_fps(scene)
+        session.connection.record(path, pressed_at + settings.countdown, seconds, meta, session.subject)
+        journal.remember(path)
+        session.timeline_frame = scene.frame_current if settings.play_timeline else None
         session.recording, session.problem = path, None
 
 

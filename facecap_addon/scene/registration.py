@@ -8,10 +8,11 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
-from . import live, properties, revision, stills, takes
+from . import journal, live, properties, revision, scrubbing, stills, takes
 
 
 def _before_load(*_: object) -> None:
+    scrubbing.stop()
     live.disconnect_all()
     takes.forget_recordings()
 
@@ -21,7 +22,17 @@ def _before_save(destination: str, *_: object) -> None:
     takes.rebase_paths(destination, locate=True)
 
 
-def _after_save(*_: object) -> None:
+def _after_load(*_: object) -> None:
+    journal.look_for_unclaimed()
+
+
+def _after_save(destination: str, *_: object) -> None:
+    _undo_rebasing()
+    if destination == bpy.data.filepath:
+        journal.forget(takes.listed_files())
+
+
+def _undo_rebasing(*_: object) -> None:
     # After Save Copy, the open file is still the old one.
     takes.rebase_paths(bpy.data.filepath, locate=False)
 
@@ -34,7 +45,10 @@ def _after_undo(*_: object) -> None:
 
 def _after_frame_change(*_: object) -> None:
     """Only playback shows the live pose here: renders and exporters also change frames, and must see the keys."""
-    if not live.sessions or bpy.app.is_job_running("RENDER"):
+    if live.is_suspended() or bpy.app.is_job_running("RENDER"):
+        return
+    scrubbing.follow_frame()
+    if not live.sessions:
         return
     screen = bpy.context.screen
     if screen and screen.is_animation_playing:
@@ -45,9 +59,10 @@ def _after_frame_change(*_: object) -> None:
 
 _HANDLERS: dict[str, Callable[..., None]] = {
     "load_pre": _before_load,
+    "load_post": _after_load,
     "save_pre": _before_save,
     "save_post": _after_save,
-    "save_post_fail": _after_save,
+    "save_post_fail": _undo_rebasing,
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "frame_change_post": _after_frame_change,
@@ -63,6 +78,7 @@ def register() -> None:
     _Scene.facecap = PointerProperty(type=properties.FaceCapSettings)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(persistent(handler))
+    journal.look_for_unclaimed()
 
 
 def register_for_script() -> None:

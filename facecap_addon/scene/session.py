@@ -18,9 +18,10 @@ from ..core.streams import FACE, HEAD, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
 from ..pipeline.training import Hold, Training
-from . import recovery, revision, takes
+from . import journal, recovery, revision, stills, takes
 from .performers import calibration_of, corrections_of, key_of, set_calibration, tuning_of
 from .preview import Preview
+from .profiles import device_of
 from .properties import FaceCapPerformer as Performer
 
 _SILENCE_SECONDS = 3.0
@@ -36,6 +37,10 @@ class Session:
         )
         """Whose samples these are; None until the first free one comes."""
         self.recording: Path | None = None
+        self.timeline_frame: int | None = None
+        """Where the timeline starts to play with the present recording, if it does."""
+        self.weak_channels: list[str] = []
+        self.weak_poses: list[str] = []
         self.problem: Status | None = None
         self.training: Training | None = None
         self.performance = Performance(None, None)
@@ -71,6 +76,11 @@ class Session:
         if len(times) < 2 or now() - times[-1] > 1 or times[-1] <= times[0]:
             return 0.0
         return (len(times) - 1) / (times[-1] - times[0])
+
+    @property
+    def is_rolling(self) -> bool:
+        recording = self.recording and self.connection.recordings.get(self.recording)
+        return bool(recording and now() >= recording.start_at)
 
     @property
     def prompt(self) -> str:
@@ -140,9 +150,10 @@ class Session:
         problem = self.connection.finished.pop(path)
         try:
             if take := read_recording(path):
-                takes.list_recording(self._key, path, take.duration)
+                takes.list_recording(self._key, path, take.duration, self.timeline_frame)
                 recovery.ask_for_copy()
             else:
+                journal.forget([path])
                 problem = problem or "No take was made. It was stopped before any sample came"
         except FaceCapError as error:
             problem = str(error)
@@ -150,7 +161,9 @@ class Session:
             self._note_problem(problem)
 
     def show(self, performer: Performer) -> None:
-        if not performer.hold_still and (self.performance.face or self.performance.head is not None):
+        if self.training:
+            self.preview.show(performer, stills.posed(dict.fromkeys(self.training.pose.channels, 1.0)))
+        elif not performer.hold_still and (self.performance.face or self.performance.head is not None):
             self.preview.show(performer, self.performance)
 
     def restore(self) -> None:
@@ -185,6 +198,8 @@ class Session:
         if training.finished:
             self.training = None
             set_calibration(performer, training.result(calibration_of(performer)))
+            performer.calibration.device = device_of(performer)
+            self.weak_channels, self.weak_poses = training.weak_channels, training.weak_poses
 
 
 def _tail(parts: list[Stream]) -> Stream:

@@ -19,5 +19,6 @@ def factor(name: str, description: str, default: float, most: float = 1, **optio
     return setting(FloatProperty, name, description, default=default, min=0, max=most, subtype="FACTOR", **options)
 
 
-def performer_of(row: Any) -> Any:
-    return row.id_data.path_resolve(row.path_from_id().rpartition(".rows")[0])
+def performer_of(part: Any) -> Any:
+    """From one of its rows, or its source."""
+    return part.id_data.path_resolve(part.path_from_id().rpartition(".")[0])

@@ -109,8 +109,8 @@ class FaceCapPose(PropertyGroup):
     bones: CollectionProperty(type=FaceCapBoneOffset)
 
 
-class FaceCapExample(PropertyGroup):
-    data: StringProperty(description="JSON: a held face, and the character's targets for it")
+class FaceCapRecord(PropertyGroup):
+    data: StringProperty(description="JSON: a taught example, or a calibration")
 
 
 class FaceCapStrengths(PropertyGroup):
@@ -121,4 +121,4 @@ FaceCapStrengths.__annotations__ = {
     region: factor(label, "Scales everything in this region", 1, 3, soft_max=2) for region, label in REGIONS.items()
 }
 
-CLASSES = (FaceCapRow, FaceCapJoint, FaceCapBoneOffset, FaceCapPose, FaceCapExample, FaceCapStrengths)
+CLASSES = (FaceCapRow, FaceCapJoint, FaceCapBoneOffset, FaceCapPose, FaceCapRecord, FaceCapStrengths)

@@ -1,5 +1,6 @@
 """A performer's list of takes, and where their files are."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -7,15 +8,21 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
+from ..core.errors import FaceCapError
 from ..core.files import AnyPath, refuse_overwriting
 from ..core.take import Take
-from ..formats.reading import ReadOptions, read_options
+from ..formats import take_file
+from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
-from .performers import PerformerKey, blender_path, corrections_of, find_performer, key_of, to_group
+from . import journal
+from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
 
-_recorded: dict[Path, tuple[PerformerKey, float]] = {}
+PACKED = "facecap_take"
+"""On a text data-block: the bytes of a `.take`."""
+
+_recorded: dict[Path, tuple[PerformerKey, float, int | None]] = {}
 """This file's new takes. Undo would take them off the list, and a performance cannot be redone."""
 
 
@@ -31,9 +38,28 @@ def file_of(entry: FaceCapTake) -> Path:
     return path if path.exists() or not entry.last_seen else Path(entry.last_seen)
 
 
+def require_take(performer: Performer) -> FaceCapTake:
+    if entry := active_item(performer.takes, performer.active_take):
+        return entry
+    raise FaceCapError("There is no take. Record or import one")
+
+
+def reading_of(entry: FaceCapTake) -> ReadOptions:
+    """Without its corrections, which are settings and never part of a packed copy."""
+    return ReadOptions(entry.rate or None, entry.timecode_base or None, entry.subject)
+
+
 def load_take(entry: FaceCapTake) -> Take:
-    options = ReadOptions(entry.rate or None, entry.timecode_base or None, entry.subject, corrections_of(entry))
-    return read_take(file_of(entry), options)
+    packed = entry.packed and take_file.read(TakeInput(entry.packed.get(PACKED, b""), ReadOptions()))
+    return (packed or read_take(file_of(entry), reading_of(entry))).corrected(corrections_of(entry))
+
+
+def _entries() -> Iterator[FaceCapTake]:
+    return (entry for scene in bpy.data.scenes for performer in settings_of(scene).performers for entry in performer.takes)
+
+
+def listed_files() -> Iterator[Path]:
+    return (Path(entry.last_seen) for entry in _entries())
 
 
 def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake:
@@ -52,16 +78,18 @@ def export_take(entry: FaceCapTake, path: AnyPath, *, format: str = "") -> None:
     write_take(load_take(entry), blender_path(path), format)
 
 
-def list_recording(key: PerformerKey, path: Path, duration: float) -> None:
-    _recorded[path] = key, duration
+def list_recording(key: PerformerKey, path: Path, duration: float, timeline_frame: int | None) -> None:
+    _recorded[path] = key, duration, timeline_frame
     relist_recordings()
 
 
 def relist_recordings() -> None:
-    for path, (key, duration) in _recorded.items():
+    for path, (key, duration, timeline_frame) in _recorded.items():
         performer = find_performer(key)
         if performer and not any(entry.last_seen == str(path) for entry in performer.takes):
-            _list(performer, path, duration)
+            entry = _list(performer, path, duration)
+            if timeline_frame is not None:
+                entry.follows_timeline, entry.offset = True, timeline_frame - performer.start_frame
 
 
 def forget_recordings() -> None:
@@ -73,6 +101,7 @@ def remove_take(performer: Performer, index: int) -> None:
     path = Path(performer.takes[index].last_seen)
     if path in _recorded and _recorded[path][0] == key_of(performer):
         del _recorded[path]
+    journal.forget([path])
     performer.takes.remove(index)
     performer.active_take = min(index, len(performer.takes) - 1)
 
@@ -80,12 +109,12 @@ def remove_take(performer: Performer, index: int) -> None:
 def _list(performer: Performer, path: Path, duration: float) -> FaceCapTake:
     entry: FaceCapTake = performer.takes.add()
     entry.name, entry.duration = path.stem, duration
-    _point_at(entry, path, bpy.data.filepath)
+    point_at(entry, path, bpy.data.filepath)
     performer.active_take = len(performer.takes) - 1
     return entry
 
 
-def _point_at(entry: FaceCapTake, path: Path, blend: str) -> None:
+def point_at(entry: FaceCapTake, path: Path, blend: str) -> None:
     entry.path = entry.last_seen = str(path)
     if blend:
         with suppress(ValueError):  # On another drive there is no relative path.
@@ -94,7 +123,5 @@ def _point_at(entry: FaceCapTake, path: Path, blend: str) -> None:
 
 def rebase_paths(blend: str, *, locate: bool) -> None:
     """Blender does not remap an add-on's paths on Save As, so make them relative to `blend` here."""
-    for scene in bpy.data.scenes:
-        for performer in settings_of(scene).performers:
-            for entry in performer.takes:
-                _point_at(entry, file_of(entry).resolve() if locate else Path(entry.last_seen), blend)
+    for entry in _entries():
+        point_at(entry, file_of(entry).resolve() if locate else Path(entry.last_seen), blend)

@@ -7,6 +7,7 @@ from bpy.types import Context, UILayout
 from ..scene import live
 from ..scene.performers import active_performer
 from ..scene.properties import settings_of
+from ..scene.take_files import recoverable_takes
 from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
 
 
@@ -21,6 +22,12 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
+        if found := recoverable_takes():
+            box = layout.box()
+            paragraph(box, f"Takes that no saved file lists: {', '.join(path.stem for path in found[:6])}", "RECOVER_LAST")
+            row = box.row(align=True)
+            row.operator("facecap.recover_takes")
+            row.operator("facecap.dismiss_takes")
         settings = settings_of(context.scene)
         if len(settings.performers) > 1:
             buttons = list_with_buttons(layout, "FACECAP_UL_performers", settings, "performers", "active_performer", 2)

@@ -58,12 +58,13 @@ class FACECAP_OT_train(_ConnectedOperator):
 
     pose: EnumProperty(
         name="Pose",
-        items=[("ALL", "All Poses", ""), *((name, name.replace("_", " ").title(), "") for name in POSES)],
+        items=[("ALL", "All Poses", ""), ("WEAK", "Weak Poses", ""), *((name, name.replace("_", " ").title(), "") for name in POSES)],
         options={"SKIP_SAVE"},
     )
 
     def act(self, context: Context) -> None:
-        live.train(self.performer, list(POSES) if self.pose == "ALL" else [self.pose])
+        groups = {"ALL": list(POSES), "WEAK": live.require_session(self.performer).weak_poses}
+        live.train(self.performer, groups.get(self.pose, [self.pose]))
 
 
 class FACECAP_OT_cancel_training(_ConnectedOperator):

@@ -3,16 +3,18 @@
 from functools import lru_cache
 from typing import Any
 
-from bpy.types import UILayout
+from bpy.types import Context, UILayout
 
 from ..capture.catalog import SOURCES
 from ..core.clock import now
 from ..core.network import local_addresses
+from ..core.regions import REGIONS
 from ..core.vocabularies import is_signed
 from ..scene import live
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
-from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph, status_box
+from .presets import FACECAP_PT_profiles
+from .widgets import PerformerPanel, SimpleList, Subpanel, fields, big_button, corrections, list_with_buttons, paragraph, status_box
 
 _ADDRESS_SECONDS = 5
 
@@ -53,10 +55,9 @@ class FACECAP_PT_source(PerformerPanel):
             paragraph(layout, note, "ERROR")
 
 
-class FACECAP_PT_device(PerformerPanel):
+class FACECAP_PT_device(Subpanel):
     bl_label = "Device Options"
     bl_parent_id = "FACECAP_PT_source"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         source, kind = performer.source, SOURCES[performer.source.kind]
@@ -72,10 +73,9 @@ class FACECAP_PT_device(PerformerPanel):
         corrections(layout, performer)
 
 
-class FACECAP_PT_meters(PerformerPanel):
+class FACECAP_PT_meters(Subpanel):
     bl_label = "Meters"
     bl_parent_id = "FACECAP_PT_source"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session = live.session_of(performer)
@@ -92,6 +92,9 @@ class FACECAP_PT_meters(PerformerPanel):
 class FACECAP_PT_calibration(PerformerPanel):
     bl_label = "3. Calibration"
 
+    def draw_header_preset(self, context: Context) -> None:
+        FACECAP_PT_profiles.draw_panel_header(self.layout)
+
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session = live.session_of(performer)
         if session and session.prompt and not session.recording:
@@ -101,8 +104,22 @@ class FACECAP_PT_calibration(PerformerPanel):
         row = layout.row(align=True)
         row.operator("facecap.capture_neutral")
         row.operator("facecap.train")
+        if session and session.weak_poses:
+            paragraph(layout, f"These barely moved: {', '.join(session.weak_channels)}", "ERROR")
+            layout.operator("facecap.train", text="Repeat Weak Poses").pose = "WEAK"
         layout.prop(performer.calibration, "method")
         layout.prop(performer, "smoothing")
+
+
+class FACECAP_PT_clean_up(Subpanel):
+    bl_label = "Clean-Up"
+    bl_parent_id = "FACECAP_PT_calibration"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        layout.active = performer.smoothing > 0
+        paragraph(layout, "Smoothing by region:")
+        fields(layout, performer.region_smoothing, *REGIONS)
+        fields(layout, performer, "remove_spikes", "hold_gaze")
 
 
 class FACECAP_UL_ranges(SimpleList):
@@ -112,10 +129,9 @@ class FACECAP_UL_ranges(SimpleList):
         split.label(text=f"{item.rest:.2f}")
 
 
-class FACECAP_PT_ranges(PerformerPanel):
+class FACECAP_PT_ranges(Subpanel):
     bl_label = "Values"
     bl_parent_id = "FACECAP_PT_calibration"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         calibration = performer.calibration
@@ -145,4 +161,5 @@ CLASSES = (
     FACECAP_PT_meters,
     FACECAP_PT_calibration,
     FACECAP_PT_ranges,
+    FACECAP_PT_clean_up,
 )

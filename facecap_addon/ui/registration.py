@@ -7,6 +7,7 @@ import bpy
 
 from ..scene import registration as scene_registration
 from . import (
+    bake_operators,
     character_operators,
     character_panels,
     import_operators,
@@ -26,6 +27,7 @@ CLASSES = (
     *character_operators.CLASSES,
     *live_operators.CLASSES,
     *take_operators.CLASSES,
+    *bake_operators.CLASSES,
     *import_operators.CLASSES,
     *table_operators.CLASSES,
     *presets.CLASSES,

@@ -13,8 +13,8 @@ from ..scene.character import character_of
 from ..scene.performers import active_item, active_performer
 from ..scene.problems import joint_problem, row_problem
 from ..scene.properties import FaceCapPerformer as Performer
-from .presets import FACECAP_PT_presets
-from .widgets import PerformerPanel, SimpleList, list_with_buttons, paragraph
+from .presets import FACECAP_PT_mapping_presets
+from .widgets import SimpleList, Subpanel, fields, list_with_buttons, paragraph
 
 _LONGEST_REPORT_LINE = 400
 _test_amount = 0.0
@@ -71,9 +71,8 @@ class FACECAP_UL_rows(SimpleList):
         """The filters stand above the list."""
 
 
-class _Subpanel(PerformerPanel):
+class _Subpanel(Subpanel):
     bl_parent_id = "FACECAP_PT_mapping"
-    bl_options = {"DEFAULT_CLOSED"}
 
 
 class FACECAP_PT_mapping(_Subpanel):
@@ -81,7 +80,7 @@ class FACECAP_PT_mapping(_Subpanel):
     bl_parent_id = "FACECAP_PT_character"
 
     def draw_header_preset(self, context: Context) -> None:
-        FACECAP_PT_presets.draw_panel_header(self.layout)
+        FACECAP_PT_mapping_presets.draw_panel_header(self.layout)
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         filters = layout.row(align=True)
@@ -103,9 +102,7 @@ class FACECAP_PT_mapping(_Subpanel):
 def _draw_row(layout: UILayout, performer: Performer, row: Any) -> None:
     if problem := row_problem(performer, row, character_of(performer)):
         paragraph(layout.box(), problem, "ERROR")
-    column = layout.column(align=True)
-    for name in ("channel", "kind", "target", *(["bone"] if row.kind == "PROPERTY" else []), "gain"):
-        column.prop(row, name)
+    fields(layout, row, "channel", "kind", "target", *(["bone"] if row.kind == "PROPERTY" else []), "gain")
     if live.session_of(performer) is None:
         layout.prop(bpy.context.window_manager, "facecap_test")
     buttons = layout.row(align=True)
@@ -125,18 +122,14 @@ class FACECAP_PT_row(_Subpanel):
             ("with_channel", "and_channel", "object"),
         )
         for names in groups if row else ():
-            column = layout.column(align=True)
-            for name in names:
-                column.prop(row, name)
+            fields(layout, row, *names)
 
 
 class FACECAP_PT_strengths(_Subpanel):
     bl_label = "Strength by Region"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        column = layout.column(align=True)
-        for region in REGIONS:
-            column.prop(performer.strengths, region)
+        fields(layout, performer.strengths, *REGIONS)
         layout.prop(performer, "protect_lips")
 
 

@@ -1,18 +1,18 @@
-"""Listing, baking and exporting takes."""
+"""Looking after the takes in the list."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Event
 
-from ..scene import live, takes
-from ..scene.bake import bake
-from ..scene.export import EXPORTERS, export
-from ..scene.performers import active_item
+from ..core.files import safe_stem
+from ..formats.report import write_report
+from ..scene import journal, live, scrubbing, take_files, takes
+from ..scene.performers import active_item, active_performer, add_performer, blender_path, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
-from .base import FileOperator, PerformerOperator, hidden_text
+from ..scene.tracks import tuning_for
+from .base import FaceCapOperator, PerformerOperator
 
 
 class TakeOperator(PerformerOperator):
@@ -27,59 +27,99 @@ class FACECAP_OT_remove_take(TakeOperator):
     bl_description = "Take the selected take off the list. Its file stays"
 
     def act(self, context: Context) -> None:
+        take_files.unpack_take(self.performer, takes.require_take(self.performer))
         takes.remove_take(self.performer, self.performer.active_take)
 
 
-class FACECAP_OT_bake(TakeOperator):
-    bl_idname = "facecap.bake"
-    bl_label = "Bake"
-    bl_description = "Turn the selected take into keyframes, in new actions"
-    bl_options = {"UNDO"}
-
-    def act(self, context: Context) -> str:
-        result = bake(self.performer)
-        self.warn(result.warnings)
-        hint = ". Disconnect to watch them" if live.session_of(self.performer) else ""
-        return f"Baked frames {result.frame_start} to {result.frame_end}{hint}"
-
-
-class FACECAP_OT_export(FileOperator):
-    bl_idname = "facecap.export"
-    bl_label = "Export"
-    bl_description = "Export the character with its animation"
+class FACECAP_OT_preview_take(TakeOperator):
+    bl_idname = "facecap.preview_take"
+    bl_label = "Preview"
+    bl_description = "Show the selected take as you scrub or play the timeline, without baking it. Press again to stop"
     bl_options: set[Any] = set()
-    filter_glob: hidden_text("*.fbx;*.glb;*.bvh")
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
-    format: EnumProperty(
-        name="Format",
-        items=[
-            ("FBX", "FBX", "Shape keys and bones, for Unity, Unreal and Maya"),
-            ("GLB", "glTF", "Shape keys and bones, for Godot and the web"),
-            ("BVH", "BVH", "Head and neck only: BVH cannot carry shape keys"),
-        ],
-    )
 
     @classmethod
     def obstacle_for(cls, performer: Performer) -> str:
-        return "" if performer.character else "Choose a character first"
+        return "Disconnect first" if live.session_of(performer) else super().obstacle_for(performer)
+
+    def act(self, context: Context) -> None:
+        if scrubbing.previewed:
+            scrubbing.stop()
+        else:
+            scrubbing.start(self.performer)
+
+
+class FACECAP_OT_pack_take(TakeOperator):
+    bl_idname = "facecap.pack_take"
+    bl_label = "Pack or Unpack"
+    bl_description = "Keep a copy of the take in the .blend, or stop keeping one"
+
+    def act(self, context: Context) -> None:
+        entry = takes.require_take(self.performer)
+        if entry.packed:
+            take_files.unpack_take(self.performer, entry)
+        else:
+            take_files.pack_take(entry)
+
+
+class FACECAP_OT_find_takes(TakeOperator):
+    bl_idname = "facecap.find_takes"
+    bl_label = "Find Missing Takes"
+    bl_description = "Look for the missing takes in a folder and those inside it"
+    bl_options = {"UNDO"}
+    directory: StringProperty(subtype="DIR_PATH")
 
     def invoke(self, context: Context, event: Event) -> Any:
-        take = active_item(self.performer.takes, self.performer.active_take)
-        self.filepath = f"{bpy.path.clean_name(take.name) if take else 'character'}.{self.format.lower()}"
-        return super().invoke(context, event)
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
-    def check(self, context: Context) -> bool:
-        """The file browser calls this, so that the name follows the format."""
-        path = Path(self.filepath)
-        stem = str(path.with_suffix("")) if path.suffix.lower() in EXPORTERS else self.filepath
-        before, self.filepath = self.filepath, f"{stem}.{self.format.lower()}"
-        return before != self.filepath
+    def act(self, context: Context) -> None:
+        missing = take_files.find_missing_takes(self.performer, self.directory)
+        self.warn([f"Still missing: {', '.join(missing)}. Try another folder"] if missing else [])
+
+
+class FACECAP_OT_report_take(TakeOperator):
+    bl_idname = "facecap.report_take"
+    bl_label = "Quality Report"
+    bl_description = "Open a page with the take's gaps, jitter and dead channels, and its raw and final curves"
+    bl_options: set[Any] = set()
+    filepath: StringProperty(description="Empty for the takes folder", options={"SKIP_SAVE"})
 
     def act(self, context: Context) -> str:
-        if Path(self.filepath).suffix.lower() not in EXPORTERS:
-            self.check(context)
-        self.warn(export(self.performer, self.filepath))
-        return f"Exported {self.filepath}"
+        performer, entry = self.performer, takes.require_take(self.performer)
+        default = takes.takes_folder(scene_of(performer)) / f"{safe_stem(entry.name)}_report.html"
+        take, path = takes.load_take(entry), blender_path(self.filepath or default)
+        write_report(take, tuning_for(performer, take), entry.name, path)
+        if not bpy.app.background:
+            bpy.ops.wm.url_open(url=path.as_uri())
+        return f"Wrote {path}"
 
 
-CLASSES = (FACECAP_OT_remove_take, FACECAP_OT_bake, FACECAP_OT_export)
+class FACECAP_OT_recover_takes(FaceCapOperator):
+    bl_idname = "facecap.recover_takes"
+    bl_label = "Recover"
+    bl_description = "List the recordings that no saved file has, such as those from before a crash"
+
+    def act(self, context: Context) -> None:
+        self.warn(take_files.recover_takes(active_performer() or add_performer()))
+
+
+class FACECAP_OT_dismiss_takes(FaceCapOperator):
+    bl_idname = "facecap.dismiss_takes"
+    bl_label = "Dismiss"
+    bl_description = "Stop offering these recordings. Their files stay"
+    bl_options: set[Any] = set()
+
+    def act(self, context: Context) -> None:
+        journal.forget(take_files.recoverable_takes())
+
+
+CLASSES = (
+    FACECAP_OT_remove_take,
+    FACECAP_OT_preview_take,
+    FACECAP_OT_pack_take,
+    FACECAP_OT_find_takes,
+    FACECAP_OT_report_take,
+    FACECAP_OT_recover_takes,
+    FACECAP_OT_dismiss_takes,
+)

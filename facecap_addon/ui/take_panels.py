@@ -1,22 +1,27 @@
-"""Steps 4 and 5: recording, and baking and export."""
+"""Steps 4 and 5: recording and the list of takes, then baking and export."""
 
 from typing import Any
 
 from bpy.types import UILayout
 
-from ..scene import live
+from ..core.regions import REGIONS
+from ..scene import live, scrubbing
 from ..scene.performers import active_item, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
+from ..scene.take_files import is_missing
 from ..scene.takes import takes_folder
-from .widgets import PerformerPanel, SimpleList, big_button, corrections, list_with_buttons, paragraph
+from .widgets import PerformerPanel, SimpleList, Subpanel, big_button, corrections, fields, list_with_buttons, paragraph
+
+_EXPORTS = {"FBX": "FBX", "GLB": "glTF", "BVH": "BVH"}
 
 
 class FACECAP_UL_takes(SimpleList):
     def draw_entry(self, layout: UILayout, item: Any) -> None:
-        split = layout.split(factor=0.7)
-        split.prop(item, "name", text="", emboss=False)
-        split.label(text=f"{item.duration:.1f} s")
+        split = layout.split(factor=0.58)
+        icon: Any = "PACKAGE" if item.packed else "ERROR" if is_missing(item) else "NONE"
+        split.prop(item, "name", text="", emboss=False, icon=icon)
+        split.label(text=f"{item.duration:.1f} s{f'  ★{item.rating}' if item.rating else ''}")
 
 
 class FACECAP_PT_takes(PerformerPanel):
@@ -30,15 +35,17 @@ class FACECAP_PT_takes(PerformerPanel):
             big_button(alert, "facecap.stop_recording", "SNAP_FACE", text=f"Stop ({session.prompt})")
         else:
             big_button(layout, "facecap.record", "REC")
-        buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 2)
+        buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 3)
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")
+        buttons.operator("facecap.preview_take", text="", icon="HIDE_OFF", depress=bool(scrubbing.previewed))
+        if (entry := active_item(performer.takes, performer.active_take)) and is_missing(entry):
+            layout.operator("facecap.find_takes", icon="VIEWZOOM")
 
 
-class FACECAP_PT_take(PerformerPanel):
+class FACECAP_PT_take(Subpanel):
     bl_label = "Selected Take"
     bl_parent_id = "FACECAP_PT_takes"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         entry = active_item(performer.takes, performer.active_take)
@@ -47,21 +54,23 @@ class FACECAP_PT_take(PerformerPanel):
             return
         for warning in entry.warnings.splitlines():
             paragraph(layout, warning, "ERROR")
-        for name in ("path", "rate", "timecode_base", "subject"):
-            layout.prop(entry, name)
+        fields(layout, entry, "note", "rating", "is_clip")
+        fields(layout, entry, "trim_start", "trim_end", "offset")
+        row = layout.row(align=True)
+        row.operator("facecap.report_take", text="Report")
+        row.operator("facecap.pack_take", text="Unpack" if entry.packed else "Pack")
+        row.operator("facecap.export_take", text="To CSV")
+        fields(layout, entry, "path", "rate", "timecode_base", "subject")
         corrections(layout, entry)
-        layout.operator("facecap.export_take", icon="EXPORT")
 
 
-class FACECAP_PT_recording(PerformerPanel):
+class FACECAP_PT_recording(Subpanel):
     bl_label = "Recording Options"
     bl_parent_id = "FACECAP_PT_takes"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         scene = scene_of(performer)
-        for name in ("countdown", "stop_after", "takes_folder"):
-            layout.prop(settings_of(scene), name)
+        fields(layout, settings_of(scene), "slate", "countdown", "stop_after", "play_timeline", "takes_folder")
         paragraph(layout, f"Takes go to {takes_folder(scene)}")
 
 
@@ -71,18 +80,32 @@ class FACECAP_PT_bake(PerformerPanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         big_button(layout, "facecap.bake", "KEYTYPE_KEYFRAME_VEC")
         row = layout.row(align=True)
-        for label, kind in (("FBX", "FBX"), ("glTF", "GLB"), ("BVH", "BVH")):
+        for kind, label in _EXPORTS.items():
             row.operator("facecap.export", text=label, icon="EXPORT").format = kind
 
 
-class FACECAP_PT_bake_options(PerformerPanel):
+class FACECAP_PT_bake_options(Subpanel):
     bl_label = "Bake Options"
     bl_parent_id = "FACECAP_PT_bake"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        for name in ("start_frame", "bake_calibration", "tolerance", "use_media"):
+        for name in ("destination", "start_frame", "bake_calibration", "tolerance", "use_media"):
             layout.prop(performer, name)
+
+
+class FACECAP_PT_retake(Subpanel):
+    bl_label = "Retake"
+    bl_parent_id = "FACECAP_PT_bake"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        paragraph(layout, "Only these regions are baked:")
+        grid = layout.grid_flow(columns=2, align=True)
+        for region in REGIONS:
+            grid.prop_enum(performer, "regions", region)
+        layout.prop(performer, "use_punch")
+        if performer.use_punch:
+            fields(layout, performer, "punch_in", "punch_out")
+        layout.prop(performer, "blend_frames")
 
 
 CLASSES = (
@@ -92,4 +115,5 @@ CLASSES = (
     FACECAP_PT_recording,
     FACECAP_PT_bake,
     FACECAP_PT_bake_options,
+    FACECAP_PT_retake,
 )

@@ -19,6 +19,7 @@ class FACECAP_OT_follow(Operator):
     bl_options = {"INTERNAL"}
 
     timer: ClassVar[bpy.types.Timer | None] = None
+    _playing = False
     _ticked_at = _panel_drawn_at = 0.0
 
     def execute(self, context: Context) -> Any:
@@ -39,6 +40,7 @@ class FACECAP_OT_follow(Operator):
         except Exception:
             stop()  # Blender drops a failing operator without calling cancel().
             raise
+        self._follow_recording(context)
         if not live.sessions:
             stop()
             return {"FINISHED", "PASS_THROUGH"}
@@ -48,6 +50,17 @@ class FACECAP_OT_follow(Operator):
         elif changed:
             _redraw("WINDOW")
         return {"PASS_THROUGH"}
+
+    def _follow_recording(self, context: Context) -> None:
+        """Play the timeline for as long as a take that asked for it is rolling."""
+        rolling = any(session.timeline_frame is not None and session.is_rolling for session in live.sessions.values())
+        if rolling == self._playing:
+            return
+        self._playing = rolling
+        if context.screen and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=True)
+        if rolling:
+            bpy.ops.screen.animation_play(sync=True)
 
     def cancel(self, context: Context) -> None:
         stop()

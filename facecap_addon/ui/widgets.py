@@ -1,6 +1,6 @@
 """What the panels are built from."""
 
-from dataclasses import fields
+import dataclasses
 from textwrap import wrap
 from typing import Any
 
@@ -40,6 +40,10 @@ class PerformerPanel(SidebarPanel):
         raise NotImplementedError
 
 
+class Subpanel(PerformerPanel):
+    bl_options = {"DEFAULT_CLOSED"}
+
+
 class SimpleList(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, active_name: str
@@ -69,9 +73,13 @@ def status_box(layout: UILayout, status: Status) -> None:
 
 
 def corrections(layout: UILayout, owner: Any) -> None:
+    fields(layout, owner.corrections, *(field.name for field in dataclasses.fields(Corrections)))
+
+
+def fields(layout: UILayout, owner: Any, *names: str) -> None:
     column = layout.column(align=True)
-    for field in fields(Corrections):
-        column.prop(owner.corrections, field.name)
+    for name in names:
+        column.prop(owner, name)
 
 
 def big_button(layout: UILayout, operator: str, icon: Any, **options: Any) -> Any:

@@ -119,7 +119,7 @@ def test_earlier_actions_survive_and_do_not_linger(blender, tmp_path):
 
 
 def test_a_take_that_moves_nothing_changes_nothing(blender, tmp_path):
-    with pytest.raises(api.FaceCapError, match="Auto Map"):
+    with pytest.raises(api.FaceCapError, match="Check its mapping"):
         bake_file(raw_performer(make_mesh(["Belly"])), held(tmp_path, jawOpen=1))
     assert not blender.data.actions
 

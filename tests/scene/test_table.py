@@ -181,12 +181,13 @@ def test_presets_are_kept_where_blender_looks(tmp_path):
 import os, bpy, facecap_addon
 facecap_addon.register()
 bpy.ops.facecap.add_sample()
-bpy.ops.facecap.add_preset(name="My / rig")
+bpy.ops.facecap.add_mapping_preset(name="My / rig")
 (folder,) = bpy.utils.preset_paths("facecap/mapping")
 rows = bpy.context.scene.facecap.performers[0].rows
 rows.clear()
 bpy.ops.facecap.load_mapping(filepath=os.path.join(folder, *os.listdir(folder)))
-bpy.ops.facecap.add_preset(name=bpy.path.display_name(*os.listdir(folder), title_case=False), remove_name=True)
+shown = bpy.path.display_name(*os.listdir(folder), title_case=False)
+bpy.ops.facecap.add_mapping_preset(name=shown, remove_name=True)
 os._exit(0 if len(rows) and not os.listdir(folder) else 1)
 """
     assert (

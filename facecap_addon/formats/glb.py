@@ -1,0 +1,29 @@
+"""The container of binary glTF and VRM: a JSON document, then its numbers."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.streams import Floats
+
+_HEADER = struct.Struct("<4s8xI4x")
+_CHUNK_HEADER_BYTES = 8
+
+
+def read(path: Path) -> tuple[dict[str, Any], bytes]:
+    """Raises ValueError for another kind of file."""
+    data = path.read_bytes()
+    if len(data) < _HEADER.size or not data.startswith(b"glTF"):
+        raise ValueError("not binary glTF")
+    end = _HEADER.size + _HEADER.unpack_from(data)[1]
+    return json.loads(data[_HEADER.size : end]), data[end + _CHUNK_HEADER_BYTES :]
+
+
+def floats(document: dict[str, Any], binary: bytes, accessor_index: int) -> Floats:
+    """Of an accessor of plain scalars."""
+    accessor = document["accessors"][accessor_index]
+    offset = document["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
+    return np.frombuffer(binary, "<f4", accessor["count"], offset)

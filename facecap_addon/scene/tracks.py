@@ -1,0 +1,139 @@
+"""A take as one value per frame for everything that it moves on the character. Nothing here changes the scene."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from bpy.utils import unescape_identifier
+
+from ..core.files import AnyPath
+from ..core.regions import REGIONS
+from ..core.streams import Floats
+from ..core.take import Take
+from ..formats.documents import chosen_calibration, own_calibration
+from ..pipeline.calibration import Calibration
+from ..pipeline.offline import frame_times, perform
+from ..pipeline.performance import Performance, Tuning
+from ..pipeline.reduction import needed_keys
+from .actions import Curve
+from .mappings import mapping_of, require_character
+from .performers import scene_fps, scene_of, tuning_of
+from .properties import FaceCapPerformer as Performer
+from .properties import FaceCapTake
+from .rig import Mover, Rig
+from .takes import load_take
+from .targets import property_path
+
+_RADIANS_PER_TOLERANCE = 0.17
+"""A tolerance of 0.01 allows a tenth of a degree on each axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    owner: Any
+    """The data-block that is animated."""
+    path: str
+    group: str
+    region: str
+    values: Floats
+    """(frames, components)."""
+    tolerance_scale: float = 1.0
+
+    def curves(self, first_frame: int, tolerance: float) -> list[Curve]:
+        """All components keep the same frames, so that a key can be moved as a whole."""
+        kept = needed_keys(self.values, tolerance * self.tolerance_scale)
+        frames = kept + float(first_frame)
+        return [Curve(self.path, index, self.group, frames, values) for index, values in enumerate(self.values[kept].T)]
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A take, trimmed and finished, on the scene's frames."""
+
+    take: Take
+    performance: Performance
+    first_frame: int
+    zero_frame: float
+    """Where the take's first sample falls, trimmed or not."""
+
+    @property
+    def last_frame(self) -> int:
+        return self.first_frame + self.performance.frames - 1
+
+
+def tuning_for(performer: Performer, take: Take, calibration: AnyPath | None = None) -> Tuning:
+    tuning = tuning_of(performer)
+    if calibration is not None:
+        return replace(tuning, calibration=chosen_calibration(calibration))
+    if performer.bake_calibration == "RECORDED" and (own := own_calibration(take)):
+        return replace(tuning, calibration=own)
+    return tuning
+
+
+def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None = None) -> Placed:
+    take, fps = load_take(entry), scene_fps(scene_of(performer))
+    times = frame_times(take, fps)
+    skipped = min(round(entry.trim_start * fps), len(times) - 1)
+    times = times[skipped : max(len(times) - round(entry.trim_end * fps), skipped + 1)]
+    first = performer.start_frame + entry.offset + (skipped if entry.follows_timeline else 0)
+    return Placed(take, perform(take, tuning_for(performer, take, calibration), times), first, first - times[0] * fps)
+
+
+def tracks_of(performer: Performer, performance: Performance) -> Iterator[Track]:
+    channels = performance.face.channels if performance.face else ()
+    rig = Rig(mapping_of(performer), require_character(performer), channels, performance.head is not None)
+    row_values = rig.row_values(performance)
+    weights = rig.weights(row_values)
+
+    def weight_track(owner: Any, path: str, output: int) -> Track:
+        return Track(owner, path, REGIONS[rig.regions[output]], rig.regions[output], weights[:, output : output + 1])
+
+    for mesh in rig.meshes:
+        keys = mesh.keys()
+        for output, index in enumerate(mesh.indices.tolist(), mesh.outputs.start):
+            yield weight_track(keys, keys.key_blocks[index].path_from_id("value"), output)
+    for driven in rig.properties:
+        holder = driven.place.get()
+        yield weight_track(holder.id_data, property_path(holder, driven.name), driven.output)
+    motions = [values for group in rig.motions(performance, row_values) for values in group.swapaxes(0, 1)]
+    for mover, values in zip(rig.movers, motions, strict=True):
+        holder = mover.place.get()
+        path = holder.path_from_id(mover.attribute)
+        yield Track(holder.id_data, path, holder.name, mover.region, values, _tolerance_scale(mover, values))
+
+
+def _tolerance_scale(mover: Mover, values: Floats) -> float:
+    if mover.mode in ("location", "scale"):
+        return float(np.ptp(values, axis=0).max()) or 1  # Rigs have any size, so it is a share of the movement.
+    return _RADIANS_PER_TOLERANCE / (2 if mover.mode == "QUATERNION" else 1)
+
+
+def resolve(owner: Any, path: str) -> tuple[Any, str, bool]:
+    """The holder of a path's property, its name, and whether it is a custom one. Raises ValueError."""
+    is_custom = path.endswith('"]')
+    holder_path, _, name = path.rpartition('["' if is_custom else ".")
+    holder = owner.path_resolve(holder_path) if holder_path else owner
+    return holder, unescape_identifier(name[:-2]) if is_custom else name, is_custom
+
+
+def rest_value(owner: Any, path: str) -> tuple[float, ...]:
+    holder, name, is_custom = resolve(owner, path)
+    definition = None if is_custom else holder.bl_rna.properties[name]
+    return tuple(definition.default_array) if definition and definition.is_array else (0.0,)
+
+
+def set_value(owner: Any, path: str, value: tuple[float, ...]) -> None:
+    holder, name, is_custom = resolve(owner, path)
+    if is_custom:
+        holder[name] = value[0]
+    else:
+        setattr(holder, name, value if len(value) > 1 else value[0])
+
+
+def present_value(owner: Any, path: str) -> tuple[float, ...]:
+    return tuple(np.ravel(owner.path_resolve(path)).tolist())
+
+
+def label_of(owner: Any) -> str:
+    return f"{owner.user.name} Keys" if owner.id_type == "KEY" else owner.name
