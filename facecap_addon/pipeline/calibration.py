@@ -6,12 +6,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..core.channels import GAZE
 from ..core.errors import FaceCapError
-from ..core.streams import Floats
+from ..core.streams import Flags, Floats
 from ..core.vocabularies import is_signed, unit_of
 
 Method = Literal["AUTO", "RUNNING", "TRAINED", "NONE"]
 MAX_MARGIN = 0.4
+_BARELY_USED = 0.7
+"""Of a unit's least span. A smaller movement keeps its size; from here to the least span the gain rises."""
+_NOISE_REACH = 2.5
+"""Noise alone stays within this many times `Range.noise` of rest."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Calibration:
     """The share of each span that is cut from both ends, so that a blink closes and rest stays still."""
     head: tuple[float, float, float, float] | None = None
     """The head's neutral rotation."""
+    cross_talk: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """For each channel that leaks: the channels it leaks into, and the share of its raw rise that each receives."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.margin <= MAX_MARGIN:
@@ -57,21 +64,43 @@ def stored_levels(calibration: Calibration, channels: Sequence[str]) -> Levels:
     return Levels(*np.array(ranges, np.float32).reshape(-1, 4).T)
 
 
+def exceeds_noise(span: Floats, noise: Floats) -> Flags:
+    return span > _NOISE_REACH * noise
+
+
+class Traits:
+    """What the vocabulary says about some channels."""
+
+    def __init__(self, channels: Sequence[str]) -> None:
+        self.signed = np.array([is_signed(channel) for channel in channels], bool)
+        self.least_span = np.array([unit_of(channel).least_span for channel in channels], np.float32)
+        has_angles = any(channel in GAZE for channel in channels)
+        self.true_to_scale = np.array([has_angles and name.startswith((*GAZE, "eyeLook")) for name in channels], bool)
+        """Measured eye angles, and the weights that repeat them: a gain would make the eyes miss their target."""
+
+
 class Scale:
     """Levels, made ready to apply. Each side of rest has its own start and span."""
 
-    def __init__(self, levels: Levels, traits: "Traits", margin: float) -> None:
-        self._sides = [self._side(levels, levels.high - levels.rest, traits.least_span, margin)]
+    def __init__(self, levels: Levels, traits: Traits, calibration: Calibration) -> None:
+        self._sides = [self._side(levels.high - levels.rest, levels.noise, traits, calibration)]
         if traits.signed.any():
-            start, gain = self._side(levels, levels.rest - levels.low, traits.least_span, margin)
+            start, gain = self._side(levels.rest - levels.low, levels.noise, traits, calibration)
             self._sides.append((start, -gain * traits.signed))
         self._rest = levels.rest
 
     @staticmethod
-    def _side(levels: Levels, span: Floats, least_span: Floats, margin: float) -> tuple[Floats, Floats]:
-        span = np.maximum(span, least_span)
-        start = np.maximum(margin * span, np.minimum(levels.noise, span * MAX_MARGIN))
-        return start, 1 / ((1 - margin) * span - start)
+    def _side(span: Floats, noise: Floats, traits: Traits, calibration: Calibration) -> tuple[Floats, Floats]:
+        margin, full = calibration.margin, np.maximum(span, traits.least_span)
+        start = np.maximum(margin * full, np.minimum(noise, full * MAX_MARGIN))
+        gain = 1 / ((1 - margin) * full - start)
+        if calibration.method == "AUTO":
+            # Nobody asked for full strength, so a small movement may be just that.
+            used = np.clip((span / traits.least_span - _BARELY_USED) / (1 - _BARELY_USED), 0, 1)
+            used *= exceeds_noise(span, noise)
+            start = np.maximum(margin * span, np.minimum(noise, full * MAX_MARGIN))
+            gain = 1 + (gain - 1) * used
+        return np.where(traits.true_to_scale, 0, start), np.where(traits.true_to_scale, 1, gain)
 
     def __call__(self, values: Floats) -> Floats:
         """(samples, channels) in 0..1, or -1..1 for a signed channel."""
@@ -81,11 +110,3 @@ class Scale:
         for start, gain in other:
             result -= np.minimum(np.maximum((moved + start) * gain, 0), 1)
         return result
-
-
-class Traits:
-    """What the vocabulary says about some channels."""
-
-    def __init__(self, channels: Sequence[str]) -> None:
-        self.signed = np.array([is_signed(channel) for channel in channels], bool)
-        self.least_span = np.array([unit_of(channel).least_span for channel in channels], np.float32)

@@ -5,6 +5,7 @@ import numpy as np
 from ..core import rotations
 from ..core.streams import Floats
 from .calibration import Calibration, Levels, Scale, Traits, stored_levels
+from .cross_talk import leak_matrix
 from .levels import Histogram, RunningExtremes
 
 _SAMPLES_PER_ESTIMATE = 15
@@ -27,6 +28,7 @@ class FaceCalibrator:
         self._calibration = calibration
         self._stored = stored_levels(calibration, self.channels)
         self._is_stored = np.array([channel in calibration.ranges for channel in self.channels], bool)
+        self._leaks = leak_matrix(calibration.cross_talk, self.channels)
         self._scale = self._scale_for(self._histogram.levels() if calibration.method == "AUTO" else self._stored)
 
     def _scale_for(self, learned: Levels) -> Scale:
@@ -34,10 +36,16 @@ class FaceCalibrator:
             rest=np.where(self._is_stored, self._stored.rest, learned.rest),
             noise=np.where(self._is_stored, self._stored.noise, learned.noise),
         )
-        return Scale(levels, self._traits, self._calibration.margin)
+        return Scale(levels, self._traits, self._calibration)
+
+    def _without_cross_talk(self, values: Floats) -> Floats:
+        if self._leaks is None or self._calibration.method == "NONE":
+            return values
+        return values - np.fmax(values - self._stored.rest, 0) @ self._leaks
 
     def live(self, values: Floats) -> Floats:
         """The result does not depend on how the samples are cut into chunks."""
+        values = self._without_cross_talk(values)
         match self._calibration.method:
             case "NONE":
                 return values
@@ -60,15 +68,18 @@ class FaceCalibrator:
         self._unlearned, self._seen = [], self._seen + due + 1
         return np.concatenate([before, self._scale(values[due : due + 1]), self._learn(values[due + 1 :])])
 
-    def whole(self, values: Floats) -> Floats:
+    def whole(self, values: Floats, smoothed: Floats | None = None) -> Floats:
+        """Learns from `values`, whose noise can still be told from motion, and calibrates `smoothed` if given."""
         match self._calibration.method:
+            case "NONE":
+                return values if smoothed is None else smoothed
             case "RUNNING":
-                extremes = self._extremes.add(values)
-                return self._scale_for(Levels(*(level[-1] for level in extremes)))(values)
+                extremes = self._extremes.add(self._without_cross_talk(values))
+                self._scale = self._scale_for(Levels(*(level[-1] for level in extremes)))
             case "AUTO":
-                self._histogram.add(values)
-                return self._scale_for(self._histogram.levels())(values)
-        return self.live(values)
+                self._histogram.add(self._without_cross_talk(values))
+                self._scale = self._scale_for(self._histogram.levels())
+        return self._scale(self._without_cross_talk(values if smoothed is None else smoothed))
 
 
 class HeadCalibrator:

@@ -4,14 +4,20 @@ import numpy as np
 
 from ..core.streams import Floats
 from .calibration import Levels, Traits
+from .noise import noise_level
 
 _BIN = 0.01
 _CENTERS = np.arange(-100, 121, dtype=np.float32) * np.float32(_BIN)
 _BLUR = np.exp(-0.5 * ((_CENTERS[:, np.newaxis] - _CENTERS) / 0.02) ** 2)
 _OUTLIERS = 2
-"""This many samples beyond all others are taken for a spike."""
+"""This many samples beyond all others are taken for a spike that was too wide for the median."""
 _REST_SHARE = 0.4
-"""The lowest level that is visited this often, against the commonest, is rest: a long smile is not."""
+"""The lowest level that is visited this often, against the commonest, is rest."""
+_HELD_DISTANCE, _VALLEY_DEPTH, _LEAST_VISIT = 0.2, 0.3, 10
+"""So is a rarer level this far below, beyond a valley this deep, with this many samples: the other is a held smile."""
+_HIGHEST_REST = 0.5
+"""No tracker rests above this, so a performer who starts there is not resting."""
+_DEVIATIONS_IGNORED = 2
 
 
 class RunningExtremes:
@@ -37,19 +43,37 @@ class Histogram:
         self._signed = traits.signed
         self._counts = np.zeros((len(traits.signed), len(_CENTERS)), np.float32)
         self._first_bins = np.arange(len(traits.signed)) * len(_CENTERS)
+        self._latest: Floats = np.empty((0, len(traits.signed)), np.float32)
+        self._noise_sum: Floats = np.zeros(len(traits.signed), np.float32)
+        self._noise_samples = 0
 
     def add(self, values: Floats) -> None:
+        """Counts the median of each three samples, which a lone spike never is."""
+        recent = np.concatenate([self._latest, values])
+        self._latest = recent[-2:]
+        if len(recent) > 2:
+            self._noise_sum = self._noise_sum + noise_level(recent) * len(values)
+            self._noise_samples += len(values)
+            before, after = recent[:-2], recent[2:]
+            values = np.clip(recent[1:-1], np.minimum(before, after), np.maximum(before, after))
         bins = np.rint((np.clip(values, _CENTERS[0], _CENTERS[-1]) - _CENTERS[0]) / _BIN) + self._first_bins
         found = np.bincount(bins[~np.isnan(bins)].astype(np.intp), minlength=self._counts.size)
         self._counts += found.reshape(self._counts.shape)
 
     def levels(self) -> Levels:
-        density = self._counts @ _BLUR
-        common = density >= _REST_SHARE * density.max(axis=1, keepdims=True)
-        peaks = common & (np.diff(density, append=0) <= 0)
-        rest = _CENTERS[np.where(self._signed, density.argmax(axis=1), peaks.argmax(axis=1))]
         below = self._counts.cumsum(axis=1)
         outliers = np.minimum(_OUTLIERS, below[:, -1:] // 10)
         low = _CENTERS[(below > outliers).argmax(axis=1)]
         high = _CENTERS[(below >= below[:, -1:] - outliers).argmax(axis=1)]
-        return Levels(rest, high, low, np.zeros_like(rest))
+        noise = self._noise_sum * (_DEVIATIONS_IGNORED / max(self._noise_samples, 1))
+        return Levels(self._rest() * (below[:, -1] > 0), high, low, noise)
+
+    def _rest(self) -> Floats:
+        density = self._counts @ _BLUR
+        peaks = np.diff(density, append=0) <= 0
+        usual = _CENTERS[(peaks & (density >= _REST_SHARE * density.max(axis=1, keepdims=True))).argmax(axis=1)]
+        distance = usual[:, np.newaxis] - _CENTERS
+        valley = np.minimum.accumulate(np.where(distance >= 0, density, np.inf)[:, ::-1], axis=1)[:, ::-1]
+        apart = peaks & (distance > _HELD_DISTANCE) & (density >= _LEAST_VISIT) & (valley < _VALLEY_DEPTH * density)
+        lowest = np.where(apart.any(axis=1), _CENTERS[apart.argmax(axis=1)], usual)
+        return np.where(self._signed, _CENTERS[density.argmax(axis=1)], np.minimum(lowest, _HIGHEST_REST))

@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..core import rotations
-from ..core.streams import Floats, Stream
+from ..core.regions import region_of
+from ..core.streams import Flags, Floats, Stream
 from ..core.vocabularies import mirrored
 from .adapter import adapt
 from .calibrator import FaceCalibrator, HeadCalibrator
+from .gaze import GazeHold
 from .one_euro import OneEuro
 from .performance import Tuning
 
@@ -18,16 +20,19 @@ class LiveStages:
         self._tuning = tuning
         self._face_calibrator: FaceCalibrator | None = None
         self._head_calibrator = HeadCalibrator(tuning.calibration)
-        self._face_filter, self._head_filter = OneEuro(tuning.smoothing), OneEuro(tuning.smoothing)
+        self._face_filter = OneEuro(tuning.smoothing_of([]))
+        self._head_filter = OneEuro(tuning.smoothing_of(["head"]))
+        self._gaze_hold = GazeHold(())
         self._last_face: Floats = np.empty(0)
         self._last_turn: Floats = np.array(rotations.IDENTITY)
 
     def configure(self, tuning: Tuning) -> None:
         self._tuning = tuning
-        self._face_filter.smoothing = self._head_filter.smoothing = tuning.smoothing
+        self._head_filter.configure(tuning.smoothing_of(["head"]))
         self._head_calibrator.configure(tuning.calibration)
         if self._face_calibrator:
             self._face_calibrator.configure(tuning.calibration)
+            self._face_filter.configure(tuning.smoothing_of(map(region_of, self._face_calibrator.channels)))
 
     def face(self, raw: Stream) -> Stream | None:
         """The samples that had a face, finished."""
@@ -35,14 +40,18 @@ class LiveStages:
             return None
         if self._face_calibrator is None or self._face_calibrator.channels != raw.channels:
             self._face_calibrator = FaceCalibrator(raw.channels, self._tuning.calibration)
-            self._face_filter = OneEuro(self._tuning.smoothing)
+            self._face_filter = OneEuro(self._tuning.smoothing_of(map(region_of, raw.channels)))
+            self._gaze_hold = GazeHold(raw.channels)
             self._last_face = np.zeros(len(raw.channels), np.float32)
         if not np.isfinite(raw.values).all():
             raw = self._hold_absent_values(raw.rows(raw.measured()))
         if not len(raw):
             return None
         self._last_face = raw.values[-1]
-        face = replace(raw, values=self._face_filter(raw.times, self._face_calibrator.live(raw.values)))
+        values = self._face_calibrator.live(raw.values)
+        if self._tuning.holds_gaze:
+            values = self._gaze_hold.live(values)
+        face = replace(raw, values=self._face_filter(raw.times, values))
         return adapt(mirrored(face) if self._tuning.mirror else face)
 
     def _hold_absent_values(self, raw: Stream) -> Stream:
@@ -64,6 +73,10 @@ class LiveStages:
 
 def measured_turns(head: Stream) -> tuple[Floats, Floats]:
     """Times and (samples, 4) rotations, without the absent ones and the all-zero ones that trackers start with."""
+    usable = has_turn(head)
+    return head.times[usable], head.values[usable, :4].astype(float)
+
+
+def has_turn(head: Stream) -> Flags:
     turns = head.values[:, :4].astype(float)
-    usable = np.abs((turns * turns).sum(axis=1) - 1) < 0.5
-    return head.times[usable], turns[usable]
+    return np.asarray(np.abs((turns * turns).sum(axis=1) - 1) < 0.5)

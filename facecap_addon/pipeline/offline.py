@@ -1,18 +1,25 @@
-"""The stages of a bake, which see the whole take: calibrate, filter without lag, resample, adapt."""
+"""The stages of a bake, which see the whole take: clean up, calibrate, resample, fill gaps, adapt."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..core import rotations
+from ..core.regions import region_of
 from ..core.streams import FACE, HEAD, Floats, Stream, head_stream
 from ..core.take import Take, make_take
 from ..core.vocabularies import mirrored
 from .adapter import adapt
 from .calibrator import FaceCalibrator, HeadCalibrator
-from .live import measured_turns
-from .one_euro import OneEuro
+from .gaps import long_gaps_of, rest_in_gaps
+from .gaze import GazeHold, channels_meaning
+from .live import has_turn, measured_turns
 from .performance import Performance, Tuning
+from .resampling import interpolate, resample
+from .smoothing import smooth, without_spikes
+
+# In quaternion components, where 0.01 is about a degree.
+_LEAST_HEAD_SPIKE, _LEAST_HEAD_NOISE = 0.04, 0.001
 
 
 def frame_times(take: Take, fps: float) -> Floats:
@@ -38,13 +45,31 @@ def finished_take(take: Take, tuning: Tuning) -> Take:
 
 
 def _face(raw: Stream, tuning: Tuning, times: Floats) -> Stream | None:
-    raw = _without_absent_values(raw)
-    if not raw.channels:
+    known = _without_absent_values(raw)
+    if not known.channels:
         return None
-    values = FaceCalibrator(raw.channels, tuning.calibration).whole(raw.values)
-    values = _interpolate(times, raw.times, _smooth(raw.times, values, tuning.smoothing))
-    face = replace(raw, times=times, values=values)
+    calibrator = FaceCalibrator(known.channels, tuning.calibration)
+    if tuning.smoothing == 0:
+        values = interpolate(times, known.times, calibrator.whole(known.values))
+    else:
+        lids = channels_meaning(known.channels, "eyeBlink")
+        values = without_spikes(known.times, known.values, lids) if tuning.remove_spikes else known.values
+        smoothing = tuning.smoothing_of(map(region_of, known.channels))
+        values = calibrator.whole(values, smooth(known.times, values, smoothing))
+        if tuning.holds_gaze:
+            values = GazeHold(known.channels).whole(known.times, values)
+        resampled = resample(times, known.times, values, _closing_directions(known.channels))
+        values = rest_in_gaps(resampled, times, long_gaps_of(raw), known.times, values, np.zeros(1))
+    face = replace(known, times=times, values=values)
     return adapt(mirrored(face) if tuning.mirror else face)
+
+
+def _closing_directions(channels: tuple[str, ...]) -> Floats:
+    """1 where a peak closes the eyes or lips, -1 where a dip does."""
+    directions = np.zeros(len(channels))
+    directions[channels_meaning(channels, "jawOpen")] = -1
+    directions[channels_meaning(channels, "eyeBlink", "mouthClose", "mouthPress")] = 1
+    return directions
 
 
 def _head(raw: Stream, tuning: Tuning, times: Floats) -> Floats | None:
@@ -52,7 +77,16 @@ def _head(raw: Stream, tuning: Tuning, times: Floats) -> Floats | None:
     if not len(turns):
         return None
     turns = rotations.continuous(HeadCalibrator(tuning.calibration).whole(turns))
-    turns = rotations.normalized(_interpolate(times, known_times, _smooth(known_times, turns, tuning.smoothing)))
+    if tuning.smoothing == 0:
+        turns = interpolate(times, known_times, turns)
+    else:
+        turns = without_spikes(known_times, turns, least=_LEAST_HEAD_SPIKE) if tuning.remove_spikes else turns
+        turns = smooth(known_times, turns, tuning.smoothing_of(["head"]), _LEAST_HEAD_NOISE)
+        gaps = long_gaps_of(replace(raw, values=np.where(has_turn(raw)[:, np.newaxis], raw.values, np.nan)))
+        # Of a rotation's two quaternions, the one that is nearer to the take's.
+        rest = np.copysign(rotations.IDENTITY, turns[:, 0].sum())
+        turns = rest_in_gaps(resample(times, known_times, turns, np.zeros(4)), times, gaps, known_times, turns, rest)
+    turns = rotations.normalized(turns)
     return turns * rotations.MIRROR if tuning.mirror else turns
 
 
@@ -66,17 +100,3 @@ def _without_absent_values(face: Stream) -> Stream:
         if not (known := np.isfinite(column)).all():
             column[:] = np.interp(face.times, face.times[known], column[known])
     return face
-
-
-def _smooth(times: Floats, values: Floats, smoothing: float) -> Floats:
-    """Forward and backward, so that the two lags cancel."""
-    forward = OneEuro(smoothing)(times, values)
-    return (forward + OneEuro(smoothing)(-times[::-1], values[::-1])[::-1]) / 2
-
-
-def _interpolate(times: Floats, known_times: Floats, values: Floats) -> Floats:
-    position = np.interp(times, known_times, np.arange(len(known_times)))
-    before = position.astype(np.intp)
-    after = np.minimum(before + 1, len(known_times) - 1)
-    share = (position - before).astype(values.dtype)[:, np.newaxis]
-    return values[before] + (values[after] - values[before]) * share

@@ -8,28 +8,35 @@ from ..core.streams import Floats
 
 _SPEED_CUTOFF = 3.0
 _LIGHTEST_CUTOFF, _HEAVIEST_CUTOFF = 8.0, 0.25
-_HERTZ_PER_SPEED = 2.0
+_OPEN_CUTOFF = 1e9
+_HERTZ_PER_SQUARED_SPEED = 2.0
+"""Squared, unlike the paper's: noise then opens the filter less, and a blink more."""
 
 
 class OneEuro:
     """Takes (samples, channels). The result does not depend on how the samples are cut into chunks."""
 
-    def __init__(self, smoothing: float) -> None:
-        self.smoothing = smoothing
+    def __init__(self, smoothing: Floats) -> None:
         self._state: tuple[float, Floats, Floats] | None = None
+        self.configure(smoothing)
+
+    def configure(self, smoothing: Floats) -> None:
+        """From 0 to 1: one for each channel, or one for all."""
+        self._is_off = not smoothing.any()
+        cutoff = _LIGHTEST_CUTOFF * (_HEAVIEST_CUTOFF / _LIGHTEST_CUTOFF) ** smoothing
+        self._resting_cutoff = np.where(smoothing > 0, cutoff, _OPEN_CUTOFF)
 
     def __call__(self, times: Floats, values: Floats) -> Floats:
-        if self.smoothing == 0:
+        if self._is_off:
             self._state = None
             return values
-        resting_cutoff = _LIGHTEST_CUTOFF * (_HEAVIEST_CUTOFF / _LIGHTEST_CUTOFF) ** self.smoothing
         result = np.empty_like(values)
         last_time, level, speed = self._state or (float(times[0]), values[0], np.zeros_like(values[0]))
         for index, time in enumerate(times.tolist()):
             step = max(time - last_time, 1e-4)
             change = values[index] - level
             speed = speed + (change / step - speed) * (1 - 1 / (1 + tau * _SPEED_CUTOFF * step))
-            pull = np.abs(speed) * (_HERTZ_PER_SPEED * tau * step) + resting_cutoff * tau * step
+            pull = (speed * speed * _HERTZ_PER_SQUARED_SPEED + self._resting_cutoff) * (tau * step)
             result[index] = level = level + change * (pull / (1 + pull))
             last_time = time
         self._state = last_time, level, speed

@@ -1,7 +1,9 @@
 """What the stages are told, and what they deliver to a rig."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from ..core.errors import FaceCapError
 from ..core.streams import Floats, Stream
@@ -24,6 +26,15 @@ class Tuning:
     def __post_init__(self) -> None:
         if not 0 <= self.smoothing <= 1:
             raise FaceCapError(f"A smoothing of {self.smoothing} is not possible. Choose one from 0 to 1")
+
+    def smoothing_of(self, regions: Iterable[str]) -> Floats:
+        factors = np.array([self.region_smoothing.get(region, 1) for region in regions], np.float32)
+        return np.clip(factors * self.smoothing, 0, 1)
+
+    @property
+    def holds_gaze(self) -> bool:
+        """A smoothing of 0 turns all clean-up off."""
+        return self.hold_gaze and self.smoothing > 0
 
 
 @dataclass(frozen=True, eq=False)

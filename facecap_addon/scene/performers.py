@@ -121,7 +121,8 @@ def tuning_of(performer: Performer) -> Tuning:
 def calibration_of(performer: Performer) -> Calibration:
     stored = performer.calibration
     ranges = {entry.name: from_group(Range, entry) for entry in stored.ranges}
-    return from_group(Calibration, stored, ranges=ranges, head=tuple(stored.head) if any(stored.head) else None)
+    head = tuple(stored.head) if any(stored.head) else None
+    return from_group(Calibration, stored, ranges=ranges, head=head, cross_talk={})
 
 
 def set_calibration(performer: Performer, calibration: Calibration) -> None:

@@ -1,0 +1,45 @@
+"""What a bake shows while tracking was lost. Short gaps need nothing: interpolation bridges them."""
+
+import numpy as np
+
+from ..core.streams import Floats, Stream
+from ..core.take import Take, find_gaps
+
+LONGEST_BRIDGE = 0.5
+HOLD_SECONDS = 1.0
+EASE_SECONDS = 0.5
+RETURN_SECONDS = 0.25
+
+
+def long_gaps(take: Take) -> Floats:
+    """(gaps, 2): the start and end, in the take's seconds, of each gap that is too long to bridge."""
+    return long_gaps_of(take.main_stream)
+
+
+def long_gaps_of(stream: Stream) -> Floats:
+    gaps = find_gaps(stream)
+    return gaps[gaps[:, 1] - gaps[:, 0] > LONGEST_BRIDGE]
+
+
+def rest_in_gaps(
+    frames: Floats, times: Floats, gaps: Floats, known_times: Floats, known: Floats, rest: Floats
+) -> Floats:
+    """`frames` at `times`, but in each gap: hold the last known pose, ease to rest, and meet the next one in time."""
+    frames = frames.copy()
+    for start, end in gaps.tolist():
+        has_before, has_after = start >= known_times[0], end <= known_times[-1]
+        inside = slice(*np.searchsorted(times, [start if has_before else -np.inf, end if has_after else np.inf]))
+        moments = times[inside, np.newaxis]
+        held = known[np.searchsorted(known_times, start)] if has_before else rest
+        pose = held + (rest - held) * _ease((moments - start - HOLD_SECONDS) / EASE_SECONDS)
+        if has_after:
+            pose = pose + (known[np.searchsorted(known_times, end)] - pose) * _ease(
+                (moments - end) / RETURN_SECONDS + 1
+            )
+        frames[inside] = pose
+    return frames
+
+
+def _ease(progress: Floats) -> Floats:
+    progress = np.clip(progress, 0, 1)
+    return progress * progress * (3 - 2 * progress)

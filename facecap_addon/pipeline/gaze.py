@@ -1,0 +1,51 @@
+"""Holds the gaze through a blink: no tracker can follow an eye under its lid."""
+
+import numpy as np
+
+from ..core.regions import region_of
+from ..core.streams import Floats, Indices
+from ..core.vocabularies import unit_of
+from .resampling import interpolate
+
+_COVERED = 0.4
+"""Both lids past this hide the eyes. Looking down lowers them less."""
+_LID_TRAVEL_SECONDS = 0.06
+
+
+def channels_meaning(channels: tuple[str, ...], *stems: str) -> Indices:
+    """Where a device's channels are whose first meaning begins with one of `stems`."""
+    return np.flatnonzero([next(iter(unit_of(channel).positive)).startswith(stems) for channel in channels])
+
+
+class GazeHold:
+    """Takes calibrated (samples, channels)."""
+
+    def __init__(self, channels: tuple[str, ...]) -> None:
+        self._lids = channels_meaning(channels, "eyeBlink")
+        self._gaze = np.flatnonzero([region_of(channel) == "gaze" for channel in channels])
+        self._applies = bool(len(self._lids) and len(self._gaze))
+        self._last_seen: Floats | None = None
+
+    def live(self, values: Floats) -> Floats:
+        if not self._applies:
+            return values
+        values = values.copy()
+        for row in values:
+            if self._last_seen is not None and min(row[self._lids].tolist()) > _COVERED:
+                row[self._gaze] = self._last_seen[self._gaze]
+            else:
+                self._last_seen = row
+        return values
+
+    def whole(self, times: Floats, values: Floats) -> Floats:
+        """Joins the gaze from before the lids began to fall with that after they rose."""
+        if not self._applies:
+            return values
+        covered = times[values[:, self._lids].min(axis=1) > _COVERED]
+        first, last = (np.searchsorted(covered, times + reach) for reach in (-_LID_TRAVEL_SECONDS, _LID_TRAVEL_SECONDS))
+        hidden = last > first
+        if hidden.all():
+            return values
+        values = values.copy()
+        values[np.ix_(hidden, self._gaze)] = interpolate(times[hidden], times[~hidden], values[:, self._gaze][~hidden])
+        return values

@@ -1,0 +1,79 @@
+"""What is wrong with a take, before any clean-up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.streams import FACE, Floats
+from ..core.take import Take, find_gaps
+from .calibration import Traits, exceeds_noise
+from .gaps import LONGEST_BRIDGE
+from .levels import Histogram
+from .noise import noise_level
+
+_VISIBLE_JITTER = 0.01
+_LEAST_MOTION = 0.02
+_CEILING, _SATURATED_SHARE = 0.995, 0.02
+_MOST_NAMES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class QualityReport:
+    gaps: Floats
+    """(gaps, 2): start and end in the take's seconds, short ones included."""
+    jitter: Mapping[str, float]
+    """The standard deviation of each face channel's noise."""
+    dead: list[str]
+    """Channels that never move."""
+    saturated: list[str]
+    """Channels that spend time pressed against the end of their scale."""
+    noise_only: list[str]
+    """Channels that move, but no further than their noise."""
+
+    def lines(self) -> list[str]:
+        lines = []
+        if len(lengths := self.gaps[:, 1] - self.gaps[:, 0]):
+            count = "once" if len(lengths) == 1 else f"{len(lengths)} times"
+            lines.append(f"Tracking was lost {count}, for {lengths.sum():.1f} s in all")
+            if lengths.max() > LONGEST_BRIDGE:
+                start = self.gaps[lengths.argmax(), 0]
+                lines.append(f"The longest gap, {lengths.max():.1f} s from {start:.1f} s on, may need a retake")
+        shaky = [name for name, jitter in self.jitter.items() if jitter > _VISIBLE_JITTER]
+        findings = {
+            "Shaky, may need more smoothing": sorted(shaky, key=lambda name: -self.jitter[name]),
+            "Never move": self.dead,
+            "Stick at full strength": self.saturated,
+            "Only noise, so not amplified": self.noise_only,
+        }
+        lines += [f"{finding}: {_listed(names)}" for finding, names in findings.items() if names]
+        return lines or ["No gaps, jitter or faulty channels"]
+
+
+def assess(take: Take) -> QualityReport:
+    dead, jitter, saturated, noise_only = take.dead_channels(), {}, [], []
+    face = take.streams.get(FACE)
+    for channel in face.without_absent_channels().channels if face else ():
+        column = take.streams[FACE].column(channel)
+        values = column[np.isfinite(column), np.newaxis]
+        jitter[channel] = float(noise_level(values)[0])
+        if channel in dead:
+            continue
+        if (np.abs(values) >= _CEILING).mean() > _SATURATED_SHARE:
+            saturated.append(channel)
+        elif _is_only_noise(channel, values):
+            noise_only.append(channel)
+    return QualityReport(find_gaps(take.main_stream), jitter, dead, saturated, noise_only)
+
+
+def _is_only_noise(channel: str, values: Floats) -> bool:
+    histogram = Histogram(Traits([channel]))
+    histogram.add(values)
+    rest, high, low, noise = histogram.levels()
+    span = np.minimum(np.maximum(high - rest, rest - low), high - low)
+    return bool(np.ptp(values) < _LEAST_MOTION or not exceeds_noise(span, noise)[0])
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
