@@ -1,6 +1,7 @@
 """Our own work per live tick, from reading the socket to setting the keys, beside a bare loop that sets as many."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,8 @@ from facecap_addon.core.channels import ARKIT
 from facecap_addon.core.streams import FACE, Stream, head_stream
 from facecap_addon.core.take import make_take
 from facecap_addon.formats.takes import write_take
+from facecap_addon.pipeline.mapping import BoneOffset, Row
+from facecap_addon.scene.mappings import mapping_of, set_mapping
 
 from .harness import finish, keyed_mesh
 
@@ -41,6 +44,25 @@ def plain_character() -> Any:
     keyed_mesh(ARKIT).parent = armature
     performer = api.add_performer(armature)
     api.auto_map(performer)
+    return performer
+
+
+def heavy_character() -> Any:
+    """5 meshes, 250 rows with curves, and 20 bones of which 18 follow captured poses."""
+    performer = plain_character()
+    armature = performer.character
+    for _ in range(4):
+        keyed_mesh(ARKIT).parent = armature
+    bpy.context.view_layer.objects.active = armature  # type: ignore[union-attr]
+    bpy.ops.object.mode_set(mode="EDIT")
+    for channel in ARKIT[-18:]:
+        armature.data.edit_bones.new(channel).tail = (0, 0, 1)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    rows = [Row(channel, channel, mesh.name) for mesh in armature.children for channel in ARKIT][:232]
+    rows += [Row(channel, channel, kind="POSE") for channel in ARKIT[-18:]]
+    curved = tuple(replace(row, curve=((0, 0), (0.3, 0.6), (1, 1))) for row in rows)
+    poses = {channel: (BoneOffset(channel, (0, 0, 0.1), (0.3, 0, 0)),) for channel in ARKIT[-18:]}
+    set_mapping(performer, replace(mapping_of(performer), rows=curved, poses=poses))
     return performer
 
 
@@ -76,7 +98,7 @@ def main() -> None:
         fast, real = Path(folder) / "fast.take", Path(folder) / "real.take"
         write_busy_take(fast, 400)
         write_busy_take(real, 60)
-        for build in (plain_character,):
+        for build in (plain_character, heavy_character):
             bpy.ops.wm.read_homefile(use_empty=True)
             performer = build()
             print(build.__doc__)

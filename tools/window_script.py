@@ -80,18 +80,19 @@ def session() -> Steps:
     press(operators.facecap.capture_neutral)
     yield from screenshot("training")
     yield from until(lambda: len(api.active_performer().calibration.ranges))
-    yield from every_panel()
-    sidebar().active_panel_category = "FaceCap"
     press(operators.facecap.reset_calibration)
 
+    settings.play_timeline = True
     press(operators.facecap.record)
-    yield 2
+    yield from until(lambda: context.scene.frame_current > 10)
     bpy.data.objects["Sample"].name = "Renamed"
     press(operators.ed.undo_push, message="Rename")
     press(operators.ed.undo)
     yield from until(lambda: len(api.active_performer().takes))
     assert abs(api.active_performer().takes[0].duration - 14) < 0.2
 
+    yield from until(lambda: not context.window_manager.windows[0].screen.is_animation_playing)
+    settings.play_timeline = False
     press(operators.facecap.bake)
     press(operators.screen.animation_play)
     for _ in range(10):
@@ -105,13 +106,27 @@ def session() -> Steps:
     yield from until(lambda: min(key("mouthSmileLeft"), key("mouthSmileRight")) > 0.8)
     yield from screenshot("panel")
 
+    yield from every_panel()
+    sidebar().active_panel_category = "FaceCap"
+
     press(operators.facecap.disconnect)
     yield from until(lambda: not context.window_manager.windows[0].modal_operators)
     press(operators.facecap.export, filepath=str(FOLDER / "out.fbx"))
     api.active_performer().source.kind = "kinect"
     press(operators.facecap.connect)
     yield from until(lambda: not live.sessions)
+    yield 1
     yield from screenshot("problem")
+    source = api.active_performer().source
+    source.kind, source.bind = "livelinkface", "127.0.0.1"
+    press(operators.facecap.connect)
+    yield 2
+    yield from screenshot("phone")
+    press(operators.facecap.disconnect)
+    with context.temp_override(window=context.window_manager.windows[0], area=viewport(), region=sidebar()):
+        operators.wm.call_panel(name="FACECAP_PT_mapping_presets")
+        operators.facecap.edit_curve("INVOKE_DEFAULT")
+    yield from screenshot("curve")
 
     api.active_performer().source.kind = "replay"
     press(operators.facecap.connect)

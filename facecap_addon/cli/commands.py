@@ -114,7 +114,9 @@ def bake(options: Namespace) -> None:
                 setattr(performer, name, getattr(options, name))
         for path in options.takes:
             api.add_take(performer, path, **_reading(options))
-        listed = performer.takes[-len(options.takes) :]  # Adding to a Blender collection may move what was added before.
+        listed = performer.takes[
+            -len(options.takes) :
+        ]  # Adding to a Blender collection may move what was added before.
         if len(listed) > 1 and suffix != ".blend":
             progress(f"Writing {len(listed)} clips to {options.output}")
             warn(warning for entry in listed for warning in entry.warnings.splitlines())

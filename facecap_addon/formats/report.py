@@ -40,7 +40,9 @@ def write_report(take: Take, tuning: Tuning, title: str, path: Path) -> list[str
         gaps = "".join(f'<rect x="{a:.1f}" width="{b - a:.1f}" height="{_HEIGHT}"/>' for a, b in find_gaps(raw) * scale)
         for name in (name for name in raw.channels if name in final.channels):
             curves = {"raw": raw.column(name), "final": final.column(name)}
-            lines = "".join(f'<path class="{kind}" d="{_line(raw.times * scale, c, name)}"/>' for kind, c in curves.items())
+            lines = "".join(
+                f'<path class="{kind}" d="{_line(raw.times * scale, c, name)}"/>' for kind, c in curves.items()
+            )
             page.append(f'<h2>{escape(name)}</h2><svg viewBox="0 0 {_WIDTH} {_HEIGHT}">{gaps}{lines}</svg>')
     with written_whole(path) as scratch:
         scratch.write_text("\n".join(page), encoding="utf-8")

@@ -1,5 +1,6 @@
 """Works out mapping rows from the names of a character's shape keys and custom properties."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from .families import FAMILIES
 from .families.standards import without_description
 from .families.table import Entry, Family, Fit
 from .mapping import Kind, Row
+
+_NUMBERING = re.compile(r"[ _-]\d+$")
 
 
 class Holder(NamedTuple):
@@ -75,7 +78,17 @@ def match_targets(holders: Sequence[Holder]) -> tuple[tuple[Row, ...], AutoMapRe
             for target, strength in holder.names[found.name].items():
                 for channel, amount in found.entry.meaning.items():
                     where = "" if everywhere else holder.object
-                    rows[Row(channel, target, where, kind=holder.kind, bone=holder.bone, gain=amount * strength)] = None
+                    rows[
+                        Row(
+                            channel,
+                            target,
+                            where,
+                            kind=holder.kind,
+                            bone=holder.bone,
+                            gain=amount * strength,
+                            is_viseme=found.entry.fit == Fit.VISEME,
+                        )
+                    ] = None
     return tuple(rows), _report(holders, chosen, best, {row.channel for row in rows})
 
 
@@ -88,6 +101,8 @@ def _readings(name: str) -> list[_Found]:
             deformer_words = len(words(name.rstrip("0123456789").rstrip(".").rpartition(".")[0]))
             if len(words(match.value.name)) > 1 or match.prefix_words in (0, deformer_words):
                 options.append(_Found(name, family, match.value, match.prefix_words))
+    if not options and (unnumbered := _NUMBERING.sub("", name)) != name and len(words(unnumbered)) > 1:
+        return [found._replace(name=name) for found in _readings(unnumbered)]
     fewest = min((found.prefix_words for found in options), default=0)
     return [found for found in options if found.prefix_words == fewest]
 

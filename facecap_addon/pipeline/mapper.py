@@ -59,6 +59,11 @@ class Mapper:
         self._table_slopes = np.diff(self._tables, append=np.float32(0))
         self._table_starts = np.arange(len(tables)) * len(grid)
 
+        self._visemes = _indices(index for index, row in enumerate(rows) if row.is_viseme)
+        # A viseme that has rows for several meshes or keys counts once.
+        shapes = {row.channel: index for index, row in enumerate(rows) if row.is_viseme}
+        self._viseme_shares = _floats(row.gain * (index in shapes.values()) for index, row in enumerate(rows))
+
         plain = [(index, row) for index, row in enumerate(rows) if len(row.channels) == 1 and row.gain >= 0]
         self._jaws = _indices(index for index, row in plain if unit_of(row.channel).positive == {"jawOpen": 1})
         has_jaw = any(unit_of(row.channel).positive == {"jawOpen": 1} for row in mapping.rows)
@@ -74,6 +79,8 @@ class Mapper:
             whole = np.floor(steps)
             cells = whole.astype(np.intp) + self._table_starts
             amounts[:, self._curved] = self._tables.take(cells) + self._table_slopes.take(cells) * (steps - whole)
+        if len(self._visemes):
+            amounts[:, self._visemes] /= np.maximum(amounts @ self._viseme_shares, 1)[:, np.newaxis]
         amounts = amounts * self._gain + self._offset
         if len(self._lips):
             opening = amounts.take(self._jaws, axis=1).max(axis=1, keepdims=True, initial=0)

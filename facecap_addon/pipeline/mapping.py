@@ -36,6 +36,8 @@ class Row:
     invert: bool = False
     clamp: bool = True
     """Keep the input within its range."""
+    is_viseme: bool = False
+    """A whole mouth shape. Those are scaled down together where they would add up to more than 1."""
     with_channel: str = ""
     and_channel: str = ""
     """A corrective row's input is multiplied by these two, where they are given."""

@@ -18,13 +18,14 @@ from .character import KEY_MEANINGS, Character, key_names, shape_keys
 from .mappings import mapping_of, require_character, set_mapping
 from .properties import FaceCapPerformer as Performer
 from .targets import is_driven, number_properties, property_path, property_places
+from .teaching import refit
 
 _JAW_POSE = "Jaw Open"
 _JAW_ANGLE = radians(18)
 
 
 def auto_map(performer: Performer) -> AutoMapReport:
-    """Replace the mapping with one found from the character's names. Captured bone poses and their rows stay."""
+    """Replace the mapping with one found from the character's names. Captured poses and taught examples stay."""
     character, before = require_character(performer), mapping_of(performer)
     rows, report = match_targets(list(_holders(character)))
     poses = {name: offsets for name, offsets in before.poses.items() if _has_bones(character, offsets)}
@@ -45,6 +46,8 @@ def auto_map(performer: Performer) -> AutoMapReport:
         report = replace(report, unused_channels=tuple(c for c in report.unused_channels if "eyeLook" not in c))
 
     set_mapping(performer, replace(before, rows=rows, poses=poses, **joints))  # type: ignore[arg-type]
+    if len(performer.examples):
+        refit(performer)
     performer.report = "\n".join(report.lines())
     return report
 

@@ -17,6 +17,7 @@ from .character import animation_owners
 from .mappings import require_character
 from .media import place_media
 from .performers import scene_fps, scene_of
+from .problems import mapping_problems
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
 from .splice import splice
@@ -53,13 +54,15 @@ def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: 
                 span = slice(first - placed.first_frame, last - placed.first_frame + 1)
                 by_owner[track.owner].append(replace(track, values=track.values[span]))
         if not by_owner:
-            raise FaceCapError(f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions")
+            raise FaceCapError(
+                f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions"
+            )
         if not is_retake and performer.destination != "CURRENT":
             for owner in animation_owners(require_character(performer)):
                 _retire_earlier_bake(owner)
         actions = tuple(_write(performer, tracks, entry.name, first, is_retake) for tracks in by_owner.values())
 
-        warnings = list(placed.take.warnings)
+        warnings = [*placed.take.warnings, *mapping_problems(performer)]
         if performer.use_media and not is_retake:
             warnings += place_media(scene, performer.uid, file_of(entry), placed.take, round(placed.zero_frame))
         _mark_gaps(performer, placed, first, last, is_retake)
@@ -98,6 +101,8 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
     else:
         action = new_action(owner, name, (c for track in tracks for c in track.curves(first, performer.tolerance)))
         action[_BAKED_FROM] = take_name
+        if {curve.data_path for curve in active_curves(owner)} - {track.path for track in tracks}:
+            _push_down(owner.animation_data)  # It moves more than the face, so it must go on playing underneath.
         play(owner, action)
     return action
 
@@ -106,11 +111,8 @@ def _stack(owner: Any, action: Any, name: str, punch_blend: int | None) -> None:
     """Put the action on top of the NLA, under an additive action for hand corrections."""
     animation = owner.animation_data_create()
     if not (animation.action and _CORRECTIONS in animation.action):
-        if earlier := animation.action:
-            slot = getattr(animation, "action_slot", None)
-            strip = add_strip(animation.nla_tracks.new(), earlier, earlier.name)
-            if slot:
-                strip.action_slot = slot
+        if animation.action:
+            _push_down(animation)
         corrections = new_action(owner, f"Corrections {label_of(owner)}")
         corrections[_CORRECTIONS] = True
         play(owner, corrections)
@@ -121,6 +123,12 @@ def _stack(owner: Any, action: Any, name: str, punch_blend: int | None) -> None:
     strip = add_strip(track, action, name)
     if punch_blend is not None:
         strip.extrapolation, strip.blend_in, strip.blend_out = "NOTHING", punch_blend, punch_blend
+
+
+def _push_down(animation: Any) -> None:
+    strip = add_strip(animation.nla_tracks.new(), animation.action, animation.action.name)
+    if slot := getattr(animation, "action_slot", None):
+        strip.action_slot = slot
 
 
 def _retire_earlier_bake(owner: Any) -> None:

@@ -56,7 +56,9 @@ def export(
 def _animated_range(character: Character) -> tuple[int, int] | None:
     animations = [owner.animation_data for owner in animation_owners(character) if owner.animation_data]
     ranges = [tuple(a.action.frame_range) for a in animations if len(active_curves(a.id_data))]
-    strips = [strip for animation in animations for track in animation.nla_tracks if not track.mute for strip in track.strips]
+    strips = [
+        strip for animation in animations for track in animation.nla_tracks if not track.mute for strip in track.strips
+    ]
     ranges += [(strip.frame_start, strip.frame_end) for strip in strips]
     return (round(min(start for start, _ in ranges)), round(max(end for _, end in ranges))) if ranges else None
 

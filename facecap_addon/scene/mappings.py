@@ -1,16 +1,19 @@
 """A performer's mapping table, to and from plain data and files."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Object
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.names import WEIGHT_NAMES
 from ..core.regions import REGIONS
 from ..formats.documents import read_document, write_document
+from ..pipeline.bone_names import find_named
 from ..pipeline.mapping import JOINTS, BoneOffset, Joint, Points, RigMapping, Row
-from .character import Character, character_of
+from .character import Character, character_of, key_names
 from .performers import blender_path, from_group, to_group
 from .properties import FaceCapPerformer as Performer
 from .table_properties import editing_alone
@@ -95,4 +98,20 @@ def save_mapping(performer: Performer, path: AnyPath) -> None:
 
 def load_mapping(performer: Performer, path: AnyPath) -> None:
     """Replace the performer's mapping with a saved one."""
-    set_mapping(performer, read_document(RigMapping, blender_path(path)))
+    set_mapping(performer, _respelled(read_document(RigMapping, blender_path(path)), character_of(performer)))
+
+
+def _respelled(mapping: RigMapping, character: Character) -> RigMapping:
+    """Keys and bones that this character lacks become the ones that it has under another spelling."""
+    keys = [name for mesh in character.meshes for name in key_names(mesh)]
+    by_channel = {channel: name for name in reversed(keys) if (channel := WEIGHT_NAMES.get(name))}
+    rows = tuple(
+        replace(row, target=by_channel.get(WEIGHT_NAMES.get(row.target) or "", row.target))
+        if row.kind == "KEY" and row.target not in keys
+        else row
+        for row in mapping.rows
+    )
+    bones = character.armature.pose.bones.keys() if character.armature and character.armature.pose else []
+    lost = [role for role in JOINTS if getattr(mapping, role).bone not in ("", *bones)]
+    joints: dict[str, Any] = {role: Joint("", find_named(role, bones)) for role in lost}
+    return replace(mapping, rows=rows, **joints)

@@ -1,5 +1,6 @@
 """Adds and finds performers, and reads their settings into plain data."""
 
+import json
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -122,12 +123,13 @@ def calibration_of(performer: Performer) -> Calibration:
     stored = performer.calibration
     ranges = {entry.name: from_group(Range, entry) for entry in stored.ranges}
     head = tuple(stored.head) if any(stored.head) else None
-    return from_group(Calibration, stored, ranges=ranges, head=head, cross_talk={})
+    return from_group(Calibration, stored, ranges=ranges, head=head, cross_talk=json.loads(stored.cross_talk))
 
 
 def set_calibration(performer: Performer, calibration: Calibration) -> None:
     stored = performer.calibration
     stored.method, stored.margin, stored.head = calibration.method, calibration.margin, calibration.head or (0,) * 4
+    stored.cross_talk = json.dumps(calibration.cross_talk)
     stored.ranges.clear()
     for channel, levels in calibration.ranges.items():
         entry = stored.ranges.add()

@@ -1,16 +1,28 @@
 """Why a row of the table, or the head or an eye, would move nothing; and what to do about it."""
 
+from collections import defaultdict
+from textwrap import shorten
 from typing import Any
 
 from ..core.channels import WEIGHTS
 from ..core.vocabularies import UNITS
-from ..pipeline.mapping import Joint
-from .character import Character, key_names, shape_keys
+from ..pipeline.mapping import JOINTS, Joint
+from .character import Character, character_of, key_names, shape_keys
 from .mappings import row_of
 from .properties import FaceCapPerformer as Performer
 from .rig import places_of_property
-from .skeleton import can_turn
+from .skeleton import COPIES, can_turn
 from .targets import holder_of, is_driven, property_path
+
+
+def mapping_problems(performer: Performer) -> list[str]:
+    """One line for each kind of problem, with what it concerns."""
+    character, concerned = character_of(performer), defaultdict(list)
+    for row in performer.rows:
+        concerned[row_problem(performer, row, character) if row.enabled else ""].append(row.target)
+    for role in JOINTS:
+        concerned[joint_problem(getattr(performer, role))].append(role.replace("_", " "))
+    return [f"{shorten(', '.join(names), 80)}: {problem}" for problem, names in concerned.items() if problem]
 
 
 def row_problem(performer: Performer, stored: Any, character: Character) -> str:
@@ -22,7 +34,9 @@ def row_problem(performer: Performer, stored: Any, character: Character) -> str:
         meshes = [
             mesh for mesh in ([stored.object] if stored.object else character.meshes) if row.target in key_names(mesh)
         ]
-        problems = [_key_problem(mesh, row.target) for mesh in meshes]
+        # A taught row may be negative only to undo another.
+        goes_negative = row.gain < 0 and row.offset <= 0 and not len(performer.examples)
+        problems = [_key_problem(mesh, row.target, goes_negative) for mesh in meshes]
         return (
             next(filter(None, problems), "")
             if meshes
@@ -44,13 +58,15 @@ def row_problem(performer: Performer, stored: Any, character: Character) -> str:
     return ""
 
 
-def _key_problem(mesh: Any, name: str) -> str:
+def _key_problem(mesh: Any, name: str, goes_negative: bool) -> str:
     keys: Any = shape_keys(mesh)
     block = keys.key_blocks[name]
     if is_driven(keys, block.path_from_id("value")):
         return f"A driver sets this key on {mesh.name}. Drive its custom property instead, or remove the driver"
     if block.mute:
         return f"This key is muted on {mesh.name}. Check its box in the Shape Keys list"
+    if goes_negative and block.slider_min >= 0:
+        return f"This row drives the key below 0, where it stops on {mesh.name}. Set its Range Min to -1"
     if mesh.show_only_shape_key:
         return f"{mesh.name} is pinned to one shape key. Turn off the pin under its Shape Keys list"
     return "" if keys.use_relative else f"The keys of {mesh.name} are absolute. Turn on Relative under their list"
@@ -68,6 +84,8 @@ def joint_problem(joint: Any) -> str:
 def _transform_problem(holder: Any) -> str:
     if getattr(holder.id_data.data, "pose_position", "") == "REST":
         return f"{holder.id_data.name} is in Rest Position. Switch it to Pose Position"
+    if any(rule.type in COPIES and rule.influence == 1 and not rule.mute for rule in holder.constraints):
+        return f"A constraint overrides {holder.name}. Use the control that it follows"
     attributes = ("location", "rotation_quaternion", "rotation_euler")
     if any(is_driven(holder.id_data, holder.path_from_id(attribute)) for attribute in attributes):
         return f"A driver moves {holder.name}. Use the control that feeds the driver"

@@ -22,7 +22,7 @@ from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
 from . import table_properties
 from .settings import PATH, factor, performer_of, setting
-from .table_properties import FaceCapRecord, FaceCapJoint, FaceCapPose, FaceCapRow, FaceCapStrengths
+from .table_properties import FaceCapJoint, FaceCapPose, FaceCapRecord, FaceCapRow, FaceCapStrengths
 
 VERSION = 1
 
@@ -31,6 +31,12 @@ def _source_changed(source: Any, _context: object) -> None:
     from .profiles import follow_source  # It reads these classes.
 
     follow_source(performer_of(source))
+
+
+def _hold_changed(performer: Any, _context: object) -> None:
+    from .teaching import note_baseline
+
+    note_baseline(performer)
 
 
 class FaceCapPart(PropertyGroup):
@@ -103,7 +109,9 @@ class FaceCapTake(PropertyGroup):
     packed: PointerProperty(type=Text)
     note: StringProperty(name="Note")
     rating: IntProperty(name="Rating", description="Stars", min=0, max=5, options=set())
-    is_clip: BoolProperty(name="Export as Clip", description="Include it in Takes as Clips", default=True, options=set())
+    is_clip: BoolProperty(
+        name="Export as Clip", description="Include it in Takes as Clips", default=True, options=set()
+    )
     trim_start: setting(FloatProperty, "Trim Start", "Seconds to leave out at the start", min=0)
     trim_end: setting(FloatProperty, "Trim End", "Seconds to leave out at the end", min=0)
     offset: setting(IntProperty, "Offset", "Frames by which it begins after the start frame")
@@ -131,7 +139,12 @@ class FaceCapPerformer(PropertyGroup):
     protect_lips: setting(
         BoolProperty, "Protect Lips", "Let mouthClose go only as far as the jaw is open", default=True
     )
-    hold_still: setting(BoolProperty, "Hold Still", "Stop following the source, so that you can pose the character")
+    hold_still: setting(
+        BoolProperty,
+        "Hold Still",
+        "Stop following the source, so that you can pose the character",
+        update=_hold_changed,
+    )
     symmetric: BoolProperty(name="Symmetric", description="Edit the row for the other side too", options=set())
     search: StringProperty(name="Search", description="Show the rows that have this text", options={"TEXTEDIT_UPDATE"})
     shown_region: EnumProperty(
@@ -183,7 +196,13 @@ class FaceCapPerformer(PropertyGroup):
     blend_frames: setting(IntProperty, "Blend", "Frames over which a retake fades in and out", default=4, min=0)
     use_media: setting(BoolProperty, "Sound and Video", "Put what lies beside the take in the sequencer", default=True)
     tolerance: setting(
-        FloatProperty, "Tolerance", "Drop keys that change no frame by more; 0 keeps all", default=0.005, min=0, max=1, precision=3
+        FloatProperty,
+        "Tolerance",
+        "Drop keys that change no frame by more; 0 keeps all",
+        default=0.005,
+        min=0,
+        max=1,
+        precision=3,
     )
 
 

@@ -29,7 +29,7 @@ def check_export(path: Path, expected: list[Contents], fps: float) -> None:
         problem = f"lost the animation of {', '.join(sorted(lost)[:5])}"
     elif len(found) != len(expected):
         problem = f"has {len(found)} clips, not {len(expected)}"
-    elif np.abs(np.subtract(*lengths)).max() > 1.5 / fps:
+    elif np.abs(np.diff(lengths, axis=0)).max() > 1.5 / fps:
         problem = f"lasts {max(lengths[1]):.2f} s, not {max(lengths[0]):.2f} s"
     else:
         return
@@ -45,7 +45,9 @@ def _glb(path: Path) -> list[Contents]:
             sampler = animation["samplers"][channel["sampler"]]
             clip.seconds = max(clip.seconds, document["accessors"][sampler["input"]]["max"][0])
             if channel["target"]["path"] == "weights":
-                names = document["meshes"][document["nodes"][channel["target"]["node"]]["mesh"]]["extras"]["targetNames"]
+                names = document["meshes"][document["nodes"][channel["target"]["node"]]["mesh"]]["extras"][
+                    "targetNames"
+                ]
                 weights = glb.floats(document, binary, sampler["output"]).reshape(-1, len(names))
                 clip.moving_keys |= {name for name, span in zip(names, np.ptp(weights, axis=0), strict=True) if span}
     return clips

@@ -18,7 +18,7 @@ from .character import Character
 from .targets import holder_of
 
 _AIMS = ("DAMPED_TRACK", "TRACK_TO", "IK")
-_COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")
+COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")
 
 HEAD_INPUTS = slice(0, 3)
 """The head's rotation vector."""
@@ -117,7 +117,7 @@ def _inherited(head: Any, neck: Any) -> float:
     """How much of the neck's turn reaches the head. On Rigify, by default, none does."""
     share, link = 1.0, head
     while link is not None and link != neck:
-        for rule in _active(link, _COPIES):
+        for rule in _active(link, COPIES):
             share *= 1 if _target_of(rule) == neck else 1 - rule.influence
         if isinstance(link, Object):
             on_bone = link.parent_type == "BONE" and link.parent and link.parent.pose

@@ -89,6 +89,7 @@ class FaceCapRow(PropertyGroup):
     offset: _number("offset", "Offset", "Is added to the result")
     invert: setting(BoolProperty, "Invert", "Run from 1 to 0", **_both_sides("invert"))
     clamp: setting(BoolProperty, "Clamp", "Ignore input beyond the range", default=True, **_both_sides("clamp"))
+    is_viseme: setting(BoolProperty, "Viseme", "A whole mouth shape: together, such rows never exceed 1")
     curve: setting(StringProperty, "Curve", "JSON: the response's points, [[x, y], ...]", **_both_sides("curve"))
     curve_controls: setting(StringProperty, "Controls", "JSON: the editor's points", **_both_sides("curve_controls"))
 

@@ -55,7 +55,9 @@ def load_take(entry: FaceCapTake) -> Take:
 
 
 def _entries() -> Iterator[FaceCapTake]:
-    return (entry for scene in bpy.data.scenes for performer in settings_of(scene).performers for entry in performer.takes)
+    return (
+        entry for scene in bpy.data.scenes for performer in settings_of(scene).performers for entry in performer.takes
+    )
 
 
 def listed_files() -> Iterator[Path]:

@@ -12,14 +12,17 @@ from ..core.errors import FaceCapError
 from ..pipeline.examples import Example, fit_rows, strongest_channel
 from ..pipeline.mapping import BoneOffset, Row
 from . import live
+from .actions import active_curves
 from .axes import own_rotation
-from .character import key_names, shape_keys
+from .character import character_of, shape_keys
 from .mappings import add_rows, require_character, set_pose
-from .performers import active_item
+from .performers import active_item, current_scene
 from .properties import FaceCapPerformer as Performer
 from .targets import is_driven
+from .tracks import present_value
 
 _STILL = 1e-4
+_baselines: dict[str, dict[tuple[str, str], float]] = {}
 
 
 def capture_pose(performer: Performer, channel: str) -> None:
@@ -42,7 +45,10 @@ def _take_bone_pose(performer: Performer) -> tuple[BoneOffset, ...]:
     posed = {}
     for bone in armature.pose.bones if armature and armature.pose else ():
         turn = rotations.to_vector(rotations.continuous(np.array([own_rotation(bone)])))[0]
-        if np.abs([*turn, *bone.location, *(np.array(bone.scale) - 1)]).max() > _STILL:
+        if (
+            not _is_as_keyed(armature, bone.path_from_id())
+            and np.abs([*turn, *bone.location, *(np.array(bone.scale) - 1)]).max() > _STILL
+        ):
             posed[bone] = BoneOffset(bone.name, bone.location[:], tuple(turn.tolist()), bone.scale[:])
     # Blender 5 moved the selection from the bone to the pose bone.
     chosen: list[Any] = [
@@ -88,19 +94,44 @@ def add_example(performer: Performer, face: Mapping[str, float] | None = None) -
     if not targets:
         raise FaceCapError("The character is at rest. Set its keys or pose its bones to match your face first")
     performer.examples.add().data = json.dumps({"face": dict(face), "character": [asdict(row) for row in targets]})
-    _refit(performer)
+    refit(performer)
+
+
+def note_baseline(performer: Performer) -> None:
+    """Keys that are set before the character is held still, such as its build, are no part of an example."""
+    live.restore_poses()
+    _baselines[performer.uid] = {
+        (mesh.name, block.name): block.value for mesh, block in _key_blocks(performer) if performer.hold_still
+    }
+
+
+def _key_blocks(performer: Performer) -> Iterator[tuple[Any, Any]]:
+    for mesh in character_of(performer).meshes:
+        keys: Any = shape_keys(mesh)
+        yield from ((mesh, block) for block in keys.key_blocks[1:])
 
 
 def _take_key_values(performer: Performer) -> Iterator[Row]:
-    for mesh in require_character(performer).meshes:
-        keys: Any = shape_keys(mesh)
-        for block in (keys.key_blocks[name] for name in key_names(mesh)):
-            if abs(block.value) > _STILL and not is_driven(keys, block.path_from_id("value")):
-                yield Row("", block.name, mesh.name, gain=block.value)
-                block.value = 0
+    baseline = _baselines.get(performer.uid, {})
+    for mesh, block in _key_blocks(performer):
+        keys, before = block.id_data, baseline.get((mesh.name, block.name), 0)
+        is_set = abs(block.value - before) > _STILL and not _is_as_keyed(keys, block.path_from_id())
+        if is_set and not is_driven(keys, block.path_from_id("value")):
+            yield Row("", block.name, mesh.name, gain=block.value)
+            block.value = before
 
 
-def _refit(performer: Performer) -> None:
+def _is_as_keyed(owner: Any, path: str) -> bool:
+    """True for a bone or key that stands where its animation put it, rather than where the user did."""
+    curves = [curve for curve in active_curves(owner) if curve.data_path.startswith(f"{path}.")]
+    frame = current_scene().frame_current
+    return bool(curves) and all(
+        abs(present_value(owner, curve.data_path)[curve.array_index] - curve.evaluate(frame)) < _STILL
+        for curve in curves
+    )
+
+
+def refit(performer: Performer) -> None:
     stored = [json.loads(example.data) for example in performer.examples]
     examples = [
         Example(one["face"], tuple(replace(Row(**row), curve=(), curve_controls=()) for row in one["character"]))

@@ -12,7 +12,6 @@ from ..core.regions import REGIONS
 from ..core.streams import Floats
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
-from ..pipeline.calibration import Calibration
 from ..pipeline.offline import frame_times, perform
 from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys

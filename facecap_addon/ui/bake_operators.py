@@ -13,7 +13,7 @@ from ..scene.bake import bake
 from ..scene.export import EXPORTERS, export
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
-from .base import FileOperator, PerformerOperator, hidden_text
+from .base import FileOperator, hidden_text
 from .take_operators import TakeOperator
 
 

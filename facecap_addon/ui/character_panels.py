@@ -24,7 +24,9 @@ class FACECAP_PT_character(SidebarPanel):
         assert layout
         if found := recoverable_takes():
             box = layout.box()
-            paragraph(box, f"Takes that no saved file lists: {', '.join(path.stem for path in found[:6])}", "RECOVER_LAST")
+            paragraph(
+                box, f"Takes that no saved file lists: {', '.join(path.stem for path in found[:6])}", "RECOVER_LAST"
+            )
             row = box.row(align=True)
             row.operator("facecap.recover_takes")
             row.operator("facecap.dismiss_takes")

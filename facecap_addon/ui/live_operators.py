@@ -58,7 +58,11 @@ class FACECAP_OT_train(_ConnectedOperator):
 
     pose: EnumProperty(
         name="Pose",
-        items=[("ALL", "All Poses", ""), ("WEAK", "Weak Poses", ""), *((name, name.replace("_", " ").title(), "") for name in POSES)],
+        items=[
+            ("ALL", "All Poses", ""),
+            ("WEAK", "Weak Poses", ""),
+            *((name, name.replace("_", " ").title(), "") for name in POSES),
+        ],
         options={"SKIP_SAVE"},
     )
 

@@ -14,7 +14,17 @@ from ..scene import live
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .presets import FACECAP_PT_profiles
-from .widgets import PerformerPanel, SimpleList, Subpanel, fields, big_button, corrections, list_with_buttons, paragraph, status_box
+from .widgets import (
+    PerformerPanel,
+    SimpleList,
+    Subpanel,
+    big_button,
+    corrections,
+    fields,
+    list_with_buttons,
+    paragraph,
+    status_box,
+)
 
 _ADDRESS_SECONDS = 5
 

@@ -118,7 +118,7 @@ class FACECAP_PT_row(_Subpanel):
         row = active_item(performer.rows, performer.active_row)
         groups = (
             ("input_min", "input_max", "dead_zone", "offset"),
-            ("invert", "clamp"),
+            ("invert", "clamp", "is_viseme"),
             ("with_channel", "and_channel", "object"),
         )
         for names in groups if row else ():

@@ -122,7 +122,7 @@ def test_a_side_is_never_taken_for_a_direction(eye, toward, pattern, separator, 
         ("Fcl_EYE_Close_L Fcl_EYE_Close_R Fcl_MTH_A", "Fcl_EYE_Close Fcl_ALL_Joy"),
         ("ウィンク ウィンク右 あ", "まばたき ウィンク２ ワ"),
         ("MouthSmileLeft", "MouthCornerPullLeft MouthCornerSlantLeft"),
-        ("AU26 AU45", "AU27 AU43"),
+        ("AU26 AU45 browInnerUp_01", "AU26_AU18_fix AU27 AU43"),
         ("blendShape1.A", "Shape_A Pupil_Wide Door_Open"),
     ],
 )

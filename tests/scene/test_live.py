@@ -156,7 +156,7 @@ def test_capture_neutral_zeroes_the_held_face_and_the_take_remembers_it(blender,
     monkeypatch.setattr(training, "PREPARE_SECONDS", 0.1)
     turned = world_rotation(performer.character, "Head")
     api.train(performer, ["NEUTRAL"])
-    tick_until(lambda: jaw(blender) == 0)
+    tick_until(lambda: len(performer.calibration.ranges) and jaw(blender) == 0)
     tick_until(lambda: degrees_between(turned, world_rotation(performer.character, "Head")) > 19.9)
     record_briefly(performer)
     api.disconnect(performer)

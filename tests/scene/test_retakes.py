@@ -6,7 +6,16 @@ import pytest
 from facecap_addon import api
 from facecap_addon.scene.actions import active_curves
 from facecap_addon.scene.read_back import Contents, check_export
-from tests.rigs import NECK_AND_HEAD, bake_file, degrees_between, effects, make_armature, make_mesh, raw_performer, world_rotation
+from tests.rigs import (
+    NECK_AND_HEAD,
+    bake_file,
+    degrees_between,
+    effects,
+    make_armature,
+    make_mesh,
+    raw_performer,
+    world_rotation,
+)
 from tests.support import facecap, write_csv
 
 FRAMES = range(1, 98)
@@ -27,7 +36,7 @@ def take(tmp_path):
 
 def hand_key(mesh, name, *keys):
     block = mesh.data.shape_keys.key_blocks[name]
-    for frame, block.value in keys:  # noqa: B020
+    for frame, block.value in keys:
         block.keyframe_insert("value", frame=frame)
 
 
@@ -48,7 +57,11 @@ def test_redoing_the_jaw_keeps_the_hand_keyed_eyes(mesh, take, destination):
 @pytest.mark.parametrize("destination", ["NEW", "CURRENT", "NLA"])
 def test_a_punch_blends_in_and_changes_nothing_outside(blender, mesh, take, destination):
     hand_key(mesh, "jawOpen", (1, 0), (10, 0.1), (20, 0.4), (50, 0), (80, 0.3), (90, 0.35), (97, 0))
-    original, before, performer = mesh.data.shape_keys.animation_data.action, played(mesh, "jawOpen"), raw_performer(mesh)
+    original, before, performer = (
+        mesh.data.shape_keys.animation_data.action,
+        played(mesh, "jawOpen"),
+        raw_performer(mesh),
+    )
     performer.use_punch, performer.punch_in, performer.punch_out, performer.destination = True, 30, 60, destination
     bake_file(performer, take(jawOpen=1))
     after = played(mesh, "jawOpen")
@@ -120,15 +133,23 @@ def test_clips_do_not_leak_into_each_other_or_the_scene(blender, mesh, take, tmp
     assert not mesh.parent.animation_data.nla_tracks
 
     blender.ops.wm.read_homefile(use_empty=True)
-    (blender.ops.import_scene.fbx if name.endswith("fbx") else blender.ops.import_scene.gltf)(filepath=str(tmp_path / name))
+    (blender.ops.import_scene.fbx if name.endswith("fbx") else blender.ops.import_scene.gltf)(
+        filepath=str(tmp_path / name)
+    )
     peaks = {}
     for action in blender.data.actions:
         bags = [bag for layer in getattr(action, "layers", ()) for bag in layer.strips[0].channelbags] or [action]
         clip = "talk" if "talk" in action.name else "blink"
         for curve in (curve for bag in bags for curve in bag.fcurves):
             if "key_blocks" in curve.data_path or ('"Head"].rotation' in curve.data_path and curve.array_index == 2):
-                peaks[clip, curve.data_path.split('"')[1]] = round(max(abs(key.co.y) for key in curve.keyframe_points), 2)
-    assert {key for key, peak in peaks.items() if peak} == {("talk", "jawOpen"), ("talk", "Head"), ("blink", "eyeBlinkLeft")}
+                peaks[clip, curve.data_path.split('"')[1]] = round(
+                    max(abs(key.co.y) for key in curve.keyframe_points), 2
+                )
+    assert {key for key, peak in peaks.items() if peak} == {
+        ("talk", "jawOpen"),
+        ("talk", "Head"),
+        ("blink", "eyeBlinkLeft"),
+    }
     assert len(peaks) == 6
 
 
@@ -144,3 +165,13 @@ def test_reading_back_notices_what_the_exporters_defaults_lose(blender, take, tm
     blender.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"), bake_anim_use_all_actions=False)
     with pytest.raises(api.FaceCapError, match="lost the animation of jawOpen"):
         check_export(tmp_path / "a.fbx", [Contents(4, {"jawOpen"})], 24)
+
+
+def test_the_bodys_animation_plays_on_under_a_new_action(mesh, take):
+    for frame, mesh.parent.location.x in ((1, 0), (25, 3)):
+        mesh.parent.keyframe_insert("location", frame=frame)
+    performer = raw_performer(mesh)
+    for _ in range(2):
+        bake_file(performer, take(jawOpen=1, headYaw=20))
+    effects(mesh, 1)
+    assert (mesh.parent.location.x, len(mesh.parent.animation_data.nla_tracks)) == (0, 1)

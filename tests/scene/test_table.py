@@ -240,3 +240,36 @@ def test_real_rigs_talk_and_blink_with_a_real_take(blender, rig):
         moved = [np.abs(vertices(mesh, frame) - vertices(mesh, 1)).max() for frame in frames]
         weights = np.interp((frames - 1) / fps, face.times, face.column(channel))
         assert np.corrcoef(moved, np.abs(weights - weights[0]))[0, 1] > 0.85
+
+
+def test_an_example_leaves_the_characters_build_alone_and_survives_auto_map(baked):
+    mesh = make_mesh(["Key 1", "Belly"])
+    performer, blocks = raw_performer(mesh), mesh.data.shape_keys.key_blocks
+    blocks["Belly"].value = 0.75
+    performer.hold_still = True
+    blocks["Key 1"].value = 1
+    api.add_example(performer, {"jawOpen": 0.8})
+    api.auto_map(performer)
+    assert baked(performer, mesh, jawOpen=0.4) == pytest.approx({"Key 1": 0.5, "Belly": 0.75}, abs=0.01)
+
+
+def test_vowels_do_not_pile_up(baked):
+    mesh = make_mesh(["A", "U", "blink"])
+    face = {"jawOpen": 1, "mouthPucker": 1, "eyeBlinkLeft": 1, "eyeBlinkRight": 1}
+    assert baked(raw_performer(mesh), mesh, **face) == {"A": 0.5, "U": 0.5, "blink": 1}
+
+
+def test_a_preset_finds_keys_and_bones_that_are_spelled_differently(baked, tmp_path):
+    first = raw_performer(make_mesh(["eyeBlink_L"], parent=make_armature(NECK_AND_HEAD)))
+    first.rows[0].gain = 0.5
+    api.save_mapping(first, tmp_path / "a.json")
+    mesh = make_mesh(["EyeBlinkLeft"], "Other", make_armature({"mixamorig:Head": NECK_AND_HEAD["Neck"]}))
+    second = raw_performer(mesh)
+    api.load_mapping(second, tmp_path / "a.json")
+    assert (baked(second, mesh, eyeBlinkLeft=1), second.head.bone) == ({"EyeBlinkLeft": 0.5}, "mixamorig:Head")
+
+
+def test_a_bake_warns_of_rows_that_cannot_work(tmp_path):
+    performer = raw_performer(make_mesh(["facs_ctrl_JawLeft-Right"]))
+    (warning,) = bake_file(performer, write_csv(tmp_path / "a.csv", [0, 1], jawLeft=0, jawRight=1)).warnings
+    assert "Range Min" in warning

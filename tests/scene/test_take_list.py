@@ -82,7 +82,9 @@ def test_a_take_recorded_to_the_timeline_lands_there_and_stops_after_the_punch(b
     assert (result.frame_start, result.frame_end, performer.takes[0].offset) == (105, 115, 99)
 
 
-def test_guided_training_shows_the_pose_reports_a_weak_one_and_is_kept_per_device(blender, performer, tmp_path, monkeypatch):
+def test_guided_training_shows_the_pose_reports_a_weak_one_and_is_kept_per_device(
+    blender, performer, tmp_path, monkeypatch
+):
     monkeypatch.setattr(training, "PREPARE_SECONDS", 0.1)
     monkeypatch.setattr(training, "HOLD_SECONDS", 0.4)
     performer.source.path = str(write_csv(tmp_path / "still.csv", np.arange(60) / 60, jawOpen=0.25))
@@ -99,7 +101,9 @@ def test_guided_training_shows_the_pose_reports_a_weak_one_and_is_kept_per_devic
 
 
 def test_the_report_names_faults_and_keeps_names_as_text(blender, performer, tmp_path):
-    path = write_csv(tmp_path / "a.csv", np.arange(90) / 30, jawOpen=lambda t: np.where(t > 1, t / 3, np.nan), tongueOut=0)
+    path = write_csv(
+        tmp_path / "a.csv", np.arange(90) / 30, jawOpen=lambda t: np.where(t > 1, t / 3, np.nan), tongueOut=0
+    )
     api.add_take(performer, path).name = "<b>"
     blender.ops.facecap.report_take(filepath=str(tmp_path / "a.html"))
     findings, plots = (tmp_path / "a.html").read_text().split("</ul>")

@@ -74,6 +74,8 @@ def without_description(name: str) -> str:
     found = _ACTION_UNIT.search(name)
     if found is None:
         return name
+    if _ACTION_UNIT.search(name, found.end()):
+        return ""  # A corrective shape for two units together.
     # In "AU61 Eyes Turn Left" the word is the direction, so only a letter can be the side.
     marks = ("l", "r") if found[1] in ("61", "62") else ("l", "r", "left", "right")
     return " ".join([f"AU{found[1]}", *[word for word in words(name) if word in marks][-1:]])
