@@ -13,7 +13,7 @@ from PIL import ImageGrab
 
 from .build_extension import ROOT, build
 
-SIZE = ("1280", "960")
+SIZE = ("1280", "1024")
 
 
 def take_wanted_screenshots(folder: Path, display: str) -> None:

@@ -100,6 +100,7 @@ class FACECAP_PT_retake(Subpanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         paragraph(layout, "Only these regions are baked:")
         grid = layout.grid_flow(columns=2, align=True)
+        grid.use_property_split = False
         for region in REGIONS:
             grid.prop_enum(performer, "regions", region)
         layout.prop(performer, "use_punch")

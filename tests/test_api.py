@@ -1,0 +1,37 @@
+"""The promise to scripts. Lines may be added here, never changed or removed."""
+
+import inspect
+
+from facecap_addon import api
+
+PROMISED = {
+    "active_performer": "",
+    "add_example": "performer face",
+    "add_performer": "objects",
+    "add_sample_character": "",
+    "add_take": "performer path reading",
+    "auto_map": "performer",
+    "bake": "performer take calibration",
+    "capture_pose": "performer channel",
+    "connect": "performer",
+    "convert_take": "path output calibration smoothing format reading",
+    "disconnect": "performer",
+    "export": "performer path takes calibration",
+    "load_calibration": "performer path",
+    "load_mapping": "performer path",
+    "open_rig": "path",
+    "pack_take": "entry",
+    "save_calibration": "performer path",
+    "save_mapping": "performer path",
+    "start_recording": "performers",
+    "status": "performer",
+    "stop_recording": "performers",
+    "take_info": "path reading",
+    "tick": "",
+    "train": "performer poses",
+}
+
+
+def test_the_api_offers_what_it_promised_and_no_more(blender):
+    functions = [name for name in api.__all__ if name != "FaceCapError"]
+    assert {name: " ".join(inspect.signature(getattr(api, name)).parameters) for name in functions} == PROMISED
