@@ -15,6 +15,8 @@ Method = Literal["AUTO", "RUNNING", "TRAINED", "NONE"]
 MAX_MARGIN = 0.4
 _BARELY_USED = 0.7
 """Of a unit's least span. A smaller movement keeps its size; from here to the least span the gain rises."""
+_CLIMB = 3
+_MOST_IGNORED = 0.14
 _NOISE_REACH = 2.5
 """Noise alone stays within this many times `Range.noise` of rest."""
 
@@ -64,6 +66,11 @@ def stored_levels(calibration: Calibration, channels: Sequence[str]) -> Levels:
     return Levels(*np.array(ranges, np.float32).reshape(-1, 4).T)
 
 
+def first_meaning(channel: str) -> str:
+    """The common channel that a device's own one chiefly stands for."""
+    return next(iter(unit_of(channel).positive))
+
+
 def exceeds_noise(span: Floats, noise: Floats) -> Flags:
     return span > _NOISE_REACH * noise
 
@@ -74,39 +81,53 @@ class Traits:
     def __init__(self, channels: Sequence[str]) -> None:
         self.signed = np.array([is_signed(channel) for channel in channels], bool)
         self.least_span = np.array([unit_of(channel).least_span for channel in channels], np.float32)
+        self.must_close = np.array([first_meaning(name).startswith(("eyeBlink", "mouthClose")) for name in channels])
         has_angles = any(channel in GAZE for channel in channels)
         self.true_to_scale = np.array([has_angles and name.startswith((*GAZE, "eyeLook")) for name in channels], bool)
         """Measured eye angles, and the weights that repeat them: a gain would make the eyes miss their target."""
+
+
+class _Side(NamedTuple):
+    """From rest to one end: 0 until `start`, then rising by `climb` until it meets the line of `gain`."""
+
+    start: Floats
+    climb: Floats
+    gain: Floats
+
+    def of(self, moved: Floats) -> Floats:
+        return np.minimum(np.maximum(np.minimum((moved - self.start) * self.climb, moved * self.gain), 0), 1)
 
 
 class Scale:
     """Levels, made ready to apply. Each side of rest has its own start and span."""
 
     def __init__(self, levels: Levels, traits: Traits, calibration: Calibration) -> None:
-        self._sides = [self._side(levels.high - levels.rest, levels.noise, traits, calibration)]
-        if traits.signed.any():
-            start, gain = self._side(levels.rest - levels.low, levels.noise, traits, calibration)
-            self._sides.append((start, -gain * traits.signed))
-        self._rest = levels.rest
+        def side(span: Floats, applies: Flags | bool) -> _Side:
+            make = _estimated_side if calibration.method == "AUTO" else _measured_side
+            start, climb, gain = make(span, levels.noise, traits, calibration.margin)
+            exact = traits.true_to_scale
+            return _Side(np.where(exact, 0, start), np.where(exact, 1, climb), np.where(exact, 1, gain) * applies)
 
-    @staticmethod
-    def _side(span: Floats, noise: Floats, traits: Traits, calibration: Calibration) -> tuple[Floats, Floats]:
-        margin, full = calibration.margin, np.maximum(span, traits.least_span)
-        start = np.maximum(margin * full, np.minimum(noise, full * MAX_MARGIN))
-        gain = 1 / ((1 - margin) * full - start)
-        if calibration.method == "AUTO":
-            # Nobody asked for full strength, so a small movement may be just that.
-            used = np.clip((span / traits.least_span - _BARELY_USED) / (1 - _BARELY_USED), 0, 1)
-            used *= exceeds_noise(span, noise)
-            start = np.maximum(margin * span, np.minimum(noise, full * MAX_MARGIN))
-            gain = 1 + (gain - 1) * used
-        return np.where(traits.true_to_scale, 0, start), np.where(traits.true_to_scale, 1, gain)
+        self._rest = levels.rest
+        self._above = side(levels.high - levels.rest, True)
+        self._below = side(levels.rest - levels.low, traits.signed) if traits.signed.any() else None
 
     def __call__(self, values: Floats) -> Floats:
         """(samples, channels) in 0..1, or -1..1 for a signed channel."""
         moved = values - self._rest
-        (start, gain), *other = self._sides
-        result = np.minimum(np.maximum((moved - start) * gain, 0), 1)
-        for start, gain in other:
-            result -= np.minimum(np.maximum((moved + start) * gain, 0), 1)
-        return result
+        return self._above.of(moved) - self._below.of(-moved) if self._below else self._above.of(moved)
+
+
+def _measured_side(span: Floats, noise: Floats, traits: Traits, margin: float) -> _Side:
+    span = np.maximum(span, traits.least_span)
+    start = np.maximum(margin * span, np.minimum(noise, span * MAX_MARGIN))
+    gain = 1 / ((1 - margin) * span - start)
+    return _Side(start, gain, gain)
+
+
+def _estimated_side(span: Floats, noise: Floats, traits: Traits, margin: float) -> _Side:
+    """Nobody asked for full strength, so a small movement may be just that, and the middle of a range stays true."""
+    used = np.clip((span / traits.least_span - _BARELY_USED) / (1 - _BARELY_USED), 0, 1) * exceeds_noise(span, noise)
+    top = np.maximum(span, traits.least_span) * np.where(traits.must_close, 1 - margin, 1 - margin / 4)
+    gain = 1 + (1 / top.astype(np.float32) - 1) * used
+    return _Side(np.maximum(margin / 2 * span, np.minimum(noise, _MOST_IGNORED)), _CLIMB * gain, gain)

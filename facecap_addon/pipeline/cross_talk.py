@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.channels import SIDES
 from ..core.streams import Floats
-from ..core.vocabularies import unit_of
+from .calibration import first_meaning
 
 _LEAST_LEAK = 0.04
 _LARGEST_SHARE = 0.8
@@ -15,10 +15,10 @@ _LARGEST_SHARE = 0.8
 
 def measure_leaks(rises: Mapping[str, float], source: str, targets: tuple[str, ...]) -> dict[str, dict[str, float]]:
     """From each channel's rise in a held pose. `source` and `targets` are how common channels' names begin."""
-    sources = [channel for channel, rise in rises.items() if rise > 0 and _meaning(channel).startswith(source)]
+    sources = [channel for channel, rise in rises.items() if rise > 0 and first_meaning(channel).startswith(source)]
     leaks: dict[str, dict[str, float]] = {channel: {} for channel in sources}
     for target, rise in rises.items():
-        if not sources or abs(rise) < _LEAST_LEAK or not _meaning(target).startswith(targets):
+        if not sources or abs(rise) < _LEAST_LEAK or not first_meaning(target).startswith(targets):
             continue
         # Each side answers for itself, so that a wink corrects only its own eye.
         causes = [channel for channel in sources if _side(channel) == _side(target)] or sources
@@ -39,9 +39,5 @@ def leak_matrix(cross_talk: Mapping[str, Mapping[str, float]], channels: tuple[s
     return matrix if matrix.any() else None
 
 
-def _meaning(channel: str) -> str:
-    return next(iter(unit_of(channel).positive))
-
-
 def _side(channel: str) -> str:
-    return next((side for side in SIDES if _meaning(channel).endswith(side)), "")
+    return next((side for side in SIDES if first_meaning(channel).endswith(side)), "")

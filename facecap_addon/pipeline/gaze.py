@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.regions import region_of
 from ..core.streams import Floats, Indices
-from ..core.vocabularies import unit_of
+from .calibration import first_meaning
 from .resampling import interpolate
 
 _COVERED = 0.4
@@ -14,7 +14,7 @@ _LID_TRAVEL_SECONDS = 0.06
 
 def channels_meaning(channels: tuple[str, ...], *stems: str) -> Indices:
     """Where a device's channels are whose first meaning begins with one of `stems`."""
-    return np.flatnonzero([next(iter(unit_of(channel).positive)).startswith(stems) for channel in channels])
+    return np.flatnonzero([first_meaning(channel).startswith(stems) for channel in channels])
 
 
 class GazeHold:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..core.streams import Flags, Floats, Indices
+from ..core.streams import Floats, Indices
 
-_LONG_SEGMENT = 128
+_REACH = 62
+"""The longest segment that the search tries, so that a frame's choices fit in one integer."""
+_ROUNDING_ALLOWANCE = 1 - 1e-6
 
 
 def needed_keys(values: Floats, tolerance: float) -> Indices:
@@ -15,38 +17,54 @@ def needed_keys(values: Floats, tolerance: float) -> Indices:
     if tolerance <= 0 or len(values) < 3:
         return np.arange(len(values))
     curves = np.ascontiguousarray(values.reshape(len(values), -1).T, float)
-    return _pruned(curves, _split(curves, tolerance), tolerance)
+    ends = np.array([0, len(values) - 1])
+    if _errors(curves, ends).max() <= tolerance:
+        return ends
+    return _pruned(curves, _fewest_keys(_fitting_segments(curves, tolerance * _ROUNDING_ALLOWANCE)), tolerance)
 
 
-def _errors(curves: Floats, keys: Indices, frames: Indices) -> Floats:
-    errors = [np.abs(np.interp(frames, keys, curve[keys]) - curve[frames]) for curve in curves]
-    return errors[0] if len(errors) == 1 else np.max(errors, axis=0)
+def _errors(curves: Floats, keys: Indices) -> Floats:
+    frames = np.arange(curves.shape[1])
+    return np.asarray(np.max([np.abs(np.interp(frames, keys, curve[keys]) - curve) for curve in curves], axis=0))
 
 
-def _split(curves: Floats, tolerance: float) -> Indices:
-    """Douglas and Peucker's method, on all segments at once. Only those that still miss are looked at again."""
-    keep: Flags = np.zeros(curves.shape[1], bool)
-    keep[[0, -1]] = True
-    frames = np.arange(len(keep) - 1)
-    while len(frames):
-        error, starts = _errors(curves, np.flatnonzero(keep), frames), np.flatnonzero(keep[frames])
-        lengths, worst = np.diff(starts, append=len(frames)), np.maximum.reduceat(error, starts)
-        misses = worst > tolerance
-        at_worst = np.where(error == np.repeat(worst, lengths), frames, len(keep))
-        keep[np.minimum.reduceat(at_worst, starts)[misses]] = True
-        # Also halved, or a curve that repeats itself would lose one wave per round.
-        keep[frames[starts + lengths // 2][misses & (lengths > _LONG_SEGMENT)]] = True
-        frames = frames[np.repeat(misses, lengths)]
-    return np.flatnonzero(keep)
+def _fitting_segments(curves: Floats, tolerance: float) -> list[int]:
+    """For each frame, bit n says that a line to the nth frame after it fits: each frame passed narrows the slopes."""
+    fitting = np.zeros(curves.shape[1], np.int64)
+    least, most = np.full_like(curves, -np.inf), np.full_like(curves, np.inf)
+    for length in range(1, min(_REACH + 1, curves.shape[1])):
+        slope = (curves[:, length:] - curves[:, :-length]) * (1 / length)
+        least, most = least[:, :-1], most[:, :-1]
+        fitting[:-length] |= (~((slope < least) | (slope > most)).any(axis=0)).astype(np.int64) << length
+        np.fmax(least, slope - tolerance / length, out=least)
+        np.fmin(most, slope + tolerance / length, out=most)
+    return list(fitting.tolist())
+
+
+def _fewest_keys(fitting: list[int]) -> Indices:
+    """A breadth-first search from the first frame to the last (Imai and Iri, 1986). Bits count from `origin`."""
+    last, origin, seen = len(fitting) - 1, 0, 1
+    rounds = [[0]]
+    while rounds[-1][0] != last:
+        seen, origin = seen >> (rounds[-1][-1] - origin), rounds[-1][-1]
+        reached = 0
+        for frame in rounds[-1]:
+            reached |= fitting[frame] << (frame - origin)
+        new, seen = reached & ~seen, seen | reached
+        rounds.append([origin + bit for bit in range(new.bit_length() - 1, 0, -1) if new >> bit & 1])
+    keys = [last]
+    for frames in reversed(rounds[:-1]):
+        keys.append(next(frame for frame in frames if frame < keys[-1] and fitting[frame] >> (keys[-1] - frame) & 1))
+    return np.array(keys[::-1])
 
 
 def _pruned(curves: Floats, keys: Indices, tolerance: float) -> Indices:
-    """Drops the keys that later ones made needless. Every other key is tried at once, as those share no segment."""
-    frames, first, idle_rounds = np.arange(curves.shape[1]), 1, 0
+    """Joins segments beyond the search's reach. Every other key is tried at once, as those share no segment."""
+    first, idle_rounds = 1, 0
     while idle_rounds < 2:
         tried = np.arange(first, len(keys) - 1, 2)
         others = np.delete(keys, tried)
-        worst = np.maximum.reduceat(_errors(curves, others, frames), others)
+        worst = np.maximum.reduceat(_errors(curves, others), others)
         needless = tried[worst[np.searchsorted(others, keys[tried]) - 1] <= tolerance]
         keys, first, idle_rounds = np.delete(keys, needless), 3 - first, 0 if len(needless) else idle_rounds + 1
     return keys

@@ -12,7 +12,7 @@ _WIDEST_SECONDS = 0.5
 _MOST_SCALES = 7
 _MOST_NOISE = 0.06
 """Anything rougher is motion that was sampled too coarsely."""
-_THRESHOLD = 2.0
+_THRESHOLD = 2.75
 """At the default smoothing, in standard deviations of the noise."""
 _SLOWEST_FOR_SPIKES, _SLOWEST_FOR_LID_SPIKES = 20, 45
 """Samples per second. Below these a real motion, or a blink, can fit in one sample."""
