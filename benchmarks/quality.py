@@ -140,7 +140,7 @@ def decimate(values: Floats) -> str:
     window: Any = bpy.data.window_managers[0].windows[0]
     area = window.screen.areas[0]
     area.type = "GRAPH_EDITOR"
-    with bpy.context.temp_override(window=window, area=area):  # type: ignore[attr-defined]
+    with bpy.context.temp_override(window=window, area=area):
         time = seconds(lambda: bpy.ops.graph.decimate(mode="ERROR", remove_error_margin=TOLERANCE))
     evaluated = np.array([[curve.evaluate(frame) for curve in curves] for frame in range(len(values))])
     share = sum(len(curve.keyframe_points) for curve in curves) / values.size

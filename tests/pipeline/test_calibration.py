@@ -3,14 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facecap_addon.core import rotations
-from facecap_addon.core.streams import FACE, HEAD, Stream, head_stream
+from facecap_addon.core.streams import FACE, HEAD
 from facecap_addon.formats.takes import read_take
 from facecap_addon.pipeline.calibration import Calibration, Range
 from facecap_addon.pipeline.calibrator import FaceCalibrator
 from facecap_addon.pipeline.live import LiveStages
 from facecap_addon.pipeline.performance import Tuning
-from facecap_addon.pipeline.training import HOLD_SECONDS, PREPARE_SECONDS, Training
 from facecap_addon.sources.synthetic import synthetic_take
 from tests.support import shared_file
 
@@ -64,22 +62,45 @@ def test_chunking_does_not_matter(method, cuts):
     assert run(cuts) == pytest.approx(run([]), abs=1e-5)
 
 
-def test_training_learns_rest_ends_and_head():
-    training, time = Training(["NEUTRAL", "EYES_SHUT", "JAW_LEFT"]), 0.0
-    tilt = rotations.from_angles([[0, 0.3, 0]])
-    for held in ([0.2, 0.1], [0.7, 0.1], [0.2, -0.4]):
-        for _ in range(round((PREPARE_SECONDS + HOLD_SECONDS) * 30) + 2):
-            time += 1 / 30
-            training.add(Stream.sample(FACE, ("LefteyeClosed", "JawSlideRight"), time, held))
-            training.add(head_stream(np.array([time]), tilt))
-    assert training.finished
-    result = training.result(Calibration())
-    eye, jaw = result.ranges["LefteyeClosed"], result.ranges["JawSlideRight"]
-    assert (eye.rest, eye.high, jaw.rest, jaw.low) == pytest.approx((0.2, 0.7, 0.1, -0.4))
-    assert (result.method, result.head) == ("TRAINED", pytest.approx(tilt[0]))
+def automatic(values, channels=("mouthSmileLeft",), how="whole", noise=0.01):
+    values = np.reshape(values, (-1, len(channels)))
+    values = (values + np.random.default_rng(0).normal(0, noise, values.shape)).astype(np.float32)
+    return getattr(FaceCalibrator(channels, Calibration()), how)(values).squeeze()
 
 
-def test_training_waits_while_the_face_is_lost():
-    training = Training(["NEUTRAL"])
-    training.add(Stream(FACE, ("jawOpen",), np.arange(300) / 30, np.full((300, 1), np.nan, np.float32)))
-    assert training.prompt == "Relax and look ahead: 2"
+both_ways = pytest.mark.parametrize("how", ["live", "whole"])
+
+
+@both_ways
+def test_spikes_do_not_ruin_a_range(how):
+    values = np.repeat([0.2, 0.6, 0.2, 0.6], 150)
+    values[[20, 50, 90, 120]] = 1
+    assert np.median(automatic(values, how=how)[-100:]) > 0.95
+
+
+@both_ways
+def test_a_long_smile_does_not_become_rest(how):
+    result = automatic(np.repeat([0.05, 0.45], [60, 3000]), how=how)
+    assert np.median(result[:60]) == 0
+    assert np.median(result[-100:]) > 0.95
+
+
+def test_the_first_samples_rest_despite_an_offset():
+    assert automatic(np.full(60, 0.3), how="live").max() < 0.05
+
+
+@both_ways
+def test_a_barely_used_channel_keeps_its_size(how):
+    assert np.median(automatic(np.repeat([0.2, 0.35], [300, 60]), how=how)[-30:]) == pytest.approx(0.15, abs=0.02)
+
+
+def test_strong_noise_is_not_amplified():
+    result = automatic(np.full(3000, 0.3), ("JawOpen",), noise=0.08)
+    assert result.max() < 4 * 0.08
+
+
+@both_ways
+def test_gaze_only_loses_its_rest(how):
+    values = np.repeat([[0.1, 0.1], [0.12, 0.12], [0.5, 0.6]], [200, 10, 30], axis=0)
+    result = automatic(values, ("eyeYawLeft", "eyeLookOutLeft"), how, noise=0)
+    assert result[[100, 205, -1]] == pytest.approx(np.array([[0, 0], [0.02, 0.02], [0.4, 0.5]]), abs=1e-3)
