@@ -16,7 +16,10 @@ MAX_MARGIN = 0.4
 _BARELY_USED = 0.7
 """Of a unit's least span. A smaller movement keeps its size; from here to the least span the gain rises."""
 _CLIMB = 3
+"""How much more steeply an estimated range leaves its dead zone, to catch up with the true value."""
 _MOST_IGNORED = 0.14
+_NONE, _FULL = np.zeros(1, np.float32), np.ones(1, np.float32)
+"""Arrays, which numpy need not convert on every live sample."""
 _NOISE_REACH = 2.5
 """Noise alone stays within this many times `Range.noise` of rest."""
 
@@ -95,7 +98,7 @@ class _Side(NamedTuple):
     gain: Floats
 
     def of(self, moved: Floats) -> Floats:
-        return np.minimum(np.maximum(np.minimum((moved - self.start) * self.climb, moved * self.gain), 0), 1)
+        return np.minimum(np.maximum(np.minimum((moved - self.start) * self.climb, moved * self.gain), _NONE), _FULL)
 
 
 class Scale:

@@ -17,6 +17,8 @@ _HELD_DISTANCE, _VALLEY_DEPTH, _LEAST_VISIT = 0.2, 0.3, 10
 """So is a rarer level this far below, beyond a valley this deep, with this many samples: the other is a held smile."""
 _HIGHEST_REST = 0.5
 """No tracker rests above this, so a performer who starts there is not resting."""
+_REST_GROWTH, _MOST_SAMPLES_PER_REST = 0.1, 60
+"""Finding rest is the costly part, and it moves ever more slowly, so it waits for this many more samples."""
 _DEVIATIONS_IGNORED = 2
 
 
@@ -46,6 +48,8 @@ class Histogram:
         self._latest: Floats = np.empty((0, len(traits.signed)), np.float32)
         self._noise_sum: Floats = np.zeros(len(traits.signed), np.float32)
         self._noise_samples = 0
+        self._rest: Floats = np.zeros(len(traits.signed), np.float32)
+        self._rest_is_due = 1.0
 
     def add(self, values: Floats) -> None:
         """Counts the median of each three samples, which a lone spike never is."""
@@ -66,9 +70,12 @@ class Histogram:
         low = _CENTERS[(below > outliers).argmax(axis=1)]
         high = _CENTERS[(below >= below[:, -1:] - outliers).argmax(axis=1)]
         noise = self._noise_sum * (_DEVIATIONS_IGNORED / max(self._noise_samples, 1))
-        return Levels(self._rest() * (below[:, -1] > 0), high, low, noise)
+        if (samples := float(below[:, -1].max(initial=0))) >= self._rest_is_due:
+            self._rest = self._find_rest()
+            self._rest_is_due = samples + min(samples * _REST_GROWTH, _MOST_SAMPLES_PER_REST)
+        return Levels(self._rest, high, low, noise)
 
-    def _rest(self) -> Floats:
+    def _find_rest(self) -> Floats:
         density = self._counts @ _BLUR
         peaks = np.diff(density, append=0) <= 0
         usual = _CENTERS[(peaks & (density >= _REST_SHARE * density.max(axis=1, keepdims=True))).argmax(axis=1)]
