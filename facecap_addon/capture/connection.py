@@ -61,7 +61,7 @@ class Connection:
     def _listen(self) -> None:
         if self._closed:
             return
-        ended = self.process.poll() is not None
+        ended = not (self._link and self._link.is_open) and self.process.poll() is not None
         if self._link is None and (link := self._door.admit()):
             self._door.close()
             self._link = link

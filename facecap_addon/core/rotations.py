@@ -10,7 +10,8 @@ MIRROR = np.array([1.0, 1.0, -1.0, -1.0])
 """Multiplying by this reflects a rotation from left to right."""
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
-_TINY = 1e-12
+_TINY = 1e-24
+_SUMS = {size: np.ones((size, 1)) for size in (3, 4)}
 
 
 def _product_table() -> Floats:
@@ -27,7 +28,7 @@ _PRODUCT = _product_table()
 
 
 def multiply(first: Floats, second: Floats) -> Floats:
-    """`second`, then `first`. One matrix product, as a live tick cannot afford sixteen small ones."""
+    """`second`, then `first`."""
     pairs = first[..., :, np.newaxis] * second[..., np.newaxis, :]
     return pairs.reshape(*pairs.shape[:-2], 16) @ _PRODUCT
 
@@ -36,8 +37,13 @@ def inverse(rotation: ArrayLike) -> Floats:
     return np.asarray(rotation) * _CONJUGATE
 
 
+def dot(first: Floats, second: Floats) -> Floats:
+    """(..., 1). For a single sample, a product with ones takes a third of the time of `sum`."""
+    return (first * second) @ _SUMS[first.shape[-1]]
+
+
 def _length(vectors: Floats) -> Floats:
-    return np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), _TINY)
+    return np.sqrt(dot(vectors, vectors) + _TINY)
 
 
 def normalized(rotations: Floats) -> Floats:
@@ -46,9 +52,10 @@ def normalized(rotations: Floats) -> Floats:
 
 def continuous(rotations: Floats, previous: ArrayLike = IDENTITY) -> Floats:
     """(samples, 4) with signs chosen so that each takes the short way from the one before."""
+    if len(rotations) == 1:
+        return rotations if rotations[0] @ np.asarray(previous) >= 0 else -rotations
     before = np.concatenate([np.asarray(previous)[np.newaxis], rotations[:-1]])
-    flips = np.copysign(1.0, (rotations * before).sum(axis=1, keepdims=True))
-    return rotations * flips.cumprod(axis=0)
+    return rotations * np.copysign(1.0, dot(rotations, before)).cumprod(axis=0)
 
 
 def typical(rotations: Floats) -> Floats:
@@ -59,7 +66,8 @@ def typical(rotations: Floats) -> Floats:
 def from_vector(vectors: Floats) -> Floats:
     """From (..., 3): the axis, scaled by the angle."""
     angle = _length(vectors)
-    return np.concatenate([np.cos(angle / 2), vectors * (np.sin(angle / 2) / angle)], axis=-1)
+    half = angle * 0.5
+    return np.concatenate([np.cos(half), vectors * (np.sin(half) / angle)], axis=-1)
 
 
 def to_vector(rotations: Floats) -> Floats:

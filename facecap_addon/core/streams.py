@@ -46,6 +46,10 @@ class Stream:
     def rows(self, index: slice | Flags | Indices) -> Self:
         return replace(self, times=self.times[index], values=self.values[index])
 
+    def with_values(self, values: Floats, channels: tuple[str, ...] | None = None) -> Self:
+        """Several times cheaper than `dataclasses.replace`, which counts on every live tick."""
+        return type(self)(self.name, self.channels if channels is None else channels, self.times, values, self.subject)
+
     def column(self, channel: str) -> Floats:
         return self.values[:, self.channels.index(channel)]
 

@@ -1,6 +1,5 @@
 """Adds the common channels that a device's own ones imply. Its own stay, so that a mapping can read either."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -36,6 +35,6 @@ def adapt(face: Stream) -> Stream:
     names, matrix = _recipes(face.channels)
     parts = np.fmax(np.concatenate([face.values, -face.values], axis=1), 0)
     added = parts @ matrix
-    if (absent := np.isnan(face.values)).any():
+    if np.count_nonzero(absent := np.isnan(face.values)):
         added[np.tile(absent, 2) @ np.abs(matrix) > 0] = np.nan
-    return replace(face, channels=face.channels + names, values=np.concatenate([face.values, added], axis=1))
+    return face.with_values(np.concatenate([face.values, added], axis=1), face.channels + names)

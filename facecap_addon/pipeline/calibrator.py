@@ -93,20 +93,26 @@ class HeadCalibrator:
     def configure(self, calibration: Calibration) -> None:
         stored = calibration.head if calibration.method != "NONE" else None
         self._learns = stored is None and calibration.method == "AUTO"
-        self._neutral = self._learned if self._learns else rotations.normalized(np.array(stored or rotations.IDENTITY))
+        self._set_neutral(
+            self._learned if self._learns else rotations.normalized(np.array(stored or rotations.IDENTITY))
+        )
 
     def live(self, turns: Floats) -> Floats:
         """Without a stored neutral pose, the first second's is kept: one that drifted would undo a held turn."""
         if not (self._learns and len(turns) and len(self._first) < _SAMPLES_FOR_NEUTRAL_HEAD):
             return self._from_neutral(turns)
         self._first.append(turns[0])
-        self._neutral = self._learned = rotations.typical(np.array(self._first))
+        self._learned = rotations.typical(np.array(self._first))
+        self._set_neutral(self._learned)
         return np.concatenate([self._from_neutral(turns[:1]), self.live(turns[1:])])
 
     def whole(self, turns: Floats) -> Floats:
         if self._learns:
-            self._neutral = rotations.typical(turns)
+            self._set_neutral(rotations.typical(turns))
         return self._from_neutral(turns)
 
     def _from_neutral(self, turns: Floats) -> Floats:
-        return rotations.multiply(rotations.inverse(self._neutral), turns)
+        return turns @ self._removal
+
+    def _set_neutral(self, neutral: Floats) -> None:
+        self._removal = rotations.multiply(rotations.inverse(neutral), np.eye(4))

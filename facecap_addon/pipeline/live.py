@@ -1,7 +1,5 @@
 """The causal stages: calibrate, filter, adapt. While the face is lost, the last pose holds."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..core import rotations
@@ -43,7 +41,7 @@ class LiveStages:
             self._face_filter = OneEuro(self._tuning.smoothing_of(map(region_of, raw.channels)))
             self._gaze_hold = GazeHold(raw.channels)
             self._last_face = np.zeros(len(raw.channels), np.float32)
-        if not np.isfinite(raw.values).all():
+        if np.count_nonzero(np.isfinite(raw.values)) < raw.values.size:
             raw = self._hold_absent_values(raw.rows(raw.measured()))
         if not len(raw):
             return None
@@ -51,14 +49,14 @@ class LiveStages:
         values = self._face_calibrator.live(raw.values)
         if self._tuning.holds_gaze:
             values = self._gaze_hold.live(values)
-        face = replace(raw, values=self._face_filter(raw.times, values))
+        face = raw.with_values(self._face_filter(raw.times, values))
         return adapt(mirrored(face) if self._tuning.mirror else face)
 
     def _hold_absent_values(self, raw: Stream) -> Stream:
         values, last = raw.values.copy(), self._last_face
         for row in values:
             last = row[:] = np.where(np.isfinite(row), row, last)
-        return replace(raw, values=values)
+        return raw.with_values(values)
 
     def head(self, raw: Stream) -> Floats | None:
         """(samples, 4) for the samples that had a head."""
@@ -73,10 +71,10 @@ class LiveStages:
 
 def measured_turns(head: Stream) -> tuple[Floats, Floats]:
     """Times and (samples, 4) rotations, without the absent ones and the all-zero ones that trackers start with."""
-    usable = has_turn(head)
-    return head.times[usable], head.values[usable, :4].astype(float)
+    usable, turns = has_turn(head), head.values[:, :4].astype(float)
+    return (head.times, turns) if np.count_nonzero(usable) == len(usable) else (head.times[usable], turns[usable])
 
 
 def has_turn(head: Stream) -> Flags:
-    turns = head.values[:, :4].astype(float)
-    return np.asarray(np.abs((turns * turns).sum(axis=1) - 1) < 0.5)
+    turns = head.values[:, :4]
+    return rotations.dot(turns, turns)[:, 0] > 0.5

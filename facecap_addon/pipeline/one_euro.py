@@ -34,10 +34,14 @@ class OneEuro:
         last_time, level, speed = self._state or (float(times[0]), values[0], np.zeros_like(values[0]))
         for index, time in enumerate(times.tolist()):
             step = max(time - last_time, 1e-4)
-            change = values[index] - level
-            speed = speed + (change / step - speed) * (1 - 1 / (1 + tau * _SPEED_CUTOFF * step))
-            pull = (speed * speed * _HERTZ_PER_SQUARED_SPEED + self._resting_cutoff) * (tau * step)
-            result[index] = level = level + change * (pull / (1 + pull))
+            sample = values[index]
+            change = sample - level
+            keep = 1 / (1 + tau * _SPEED_CUTOFF * step)
+            speed = speed * keep + change * ((1 - keep) / step)
+            stiffness = speed * speed * (_HERTZ_PER_SQUARED_SPEED * tau * step) + (
+                self._resting_cutoff * (tau * step) + 1
+            )
+            result[index] = level = sample - change / stiffness
             last_time = time
         self._state = last_time, level, speed
         return result

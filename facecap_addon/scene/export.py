@@ -1,7 +1,7 @@
 """Exports through Blender's own exporters, with the options under which a face's animation survives."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +119,8 @@ def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
 def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
     # The exporter multiplies by the rate's base where it should divide, which would play 29.97 fps as 30.03.
     true_rate = overridden(scene.render, fps_base=1 / scene.render.fps_base)
-    with _gathered(scene, character) as collection, true_rate, as_tracks(clips) if clips else nullcontext():
+    named = overridden(scene, name=path.stem)  # A sampled animation is called after the scene.
+    with _gathered(scene, character) as collection, true_rate, named, as_tracks(clips):
         bpy.ops.export_scene.gltf(
             filepath=str(path),
             collection=collection,

@@ -10,6 +10,7 @@ from .character import character_of
 from .mappings import mapping_of
 from .properties import FaceCapPerformer as Performer
 from .rig import KeyedMesh, Rig
+from .targets import find_holders, group_places
 
 
 class Preview:
@@ -46,7 +47,8 @@ class _Bound:
     def __init__(self, rig: Rig, layout: tuple[tuple[str, ...], bool]) -> None:
         self.rig, self.layout = rig, layout
         self.row_values: Floats = np.empty(0)
-        self._keys_before = [_key_values(mesh.keys()) for mesh in rig.meshes]
+        self._places = group_places(mover.place for mover in rig.movers)
+        self._keys_before = [_key_values(mesh.keys().key_blocks) for mesh in rig.meshes]
         self._properties_before = [driven.place.get()[driven.name] for driven in rig.properties]
         self._movers_before = [tuple(getattr(mover.place.get(), mover.attribute)) for mover in rig.movers]
 
@@ -56,19 +58,20 @@ class _Bound:
         weights = self.rig.weights(self.row_values)[-1]
         for mesh in self.rig.meshes:
             keys = mesh.keys()
-            if keys is None or keys.key_blocks.keys() != mesh.names:
+            if keys is None or (blocks := keys.key_blocks).keys() != mesh.names:
                 return False
-            values = _key_values(keys)
+            values = _key_values(blocks)
             values[mesh.indices] = weights[mesh.outputs]
-            keys.key_blocks.foreach_set("value", values)
+            blocks.foreach_set("value", values)
             keys.update_tag()
         for driven in self.rig.properties:
             if not _set_property(driven.place.get(), driven.name, float(weights[driven.output])):
                 return False
         motions = [value for group in self.rig.motions(performance, self.row_values) for value in group[-1].tolist()]
+        holders = find_holders(self._places)
         for mover, value in zip(self.rig.movers, motions, strict=True):
-            holder = mover.place.get()
-            if holder is None or mover.mode not in (holder.rotation_mode, "location", "scale"):
+            holder = holders[mover.place]
+            if holder is None or (mover.mode not in ("location", "scale") and mover.mode != holder.rotation_mode):
                 return False
             setattr(holder, mover.attribute, value)
         return True
@@ -91,9 +94,9 @@ def _set_property(holder: Any, name: str, value: float) -> bool:
     return True
 
 
-def _key_values(keys: Any) -> Floats:
-    values = np.empty(len(keys.key_blocks), np.float32)
-    keys.key_blocks.foreach_get("value", values)
+def _key_values(blocks: Any) -> Floats:
+    values = np.empty(len(blocks), np.float32)
+    blocks.foreach_get("value", values)
     return values
 
 

@@ -71,7 +71,7 @@ class Rig:
         self._linked_rows = np.array([row for row, _ in self._links], np.intp)
         self._lowest, self._highest = np.array(self._limits, np.float32).reshape(-1, 2).T
         self._bind_movers(skeleton.Influences(mapping, character, self.mapper.rows, channels, has_head))
-        self._gaze = [channels.index(name) if name in channels else None for name in GAZE]
+        self._gaze = np.array([[channel == name for name in GAZE] for channel in channels], np.float32)
 
     def _add_output(self, rows: list[int], lowest: float, highest: float) -> int:
         self._links += [(row, len(self._limits)) for row in rows]
@@ -109,6 +109,7 @@ class Rig:
 
     def _bind_movers(self, influences: skeleton.Influences) -> None:
         movers = []
+        places: dict[Any, Place] = {}
         for (holder, aspect), matrix in influences.matrices.items():
             mode = holder.rotation_mode if aspect == "rotation" else aspect
             attribute = _ROTATIONS.get(mode, "rotation_euler") if aspect == "rotation" else aspect
@@ -118,7 +119,9 @@ class Rig:
             else:
                 region = "head" if strongest < skeleton.HEAD_INPUTS.stop else "gaze"
             prefix = "delta_" if isinstance(holder, Object) else ""
-            movers.append((Mover(place_of(holder), prefix + attribute, mode, region), matrix))
+            movers.append(
+                (Mover(places.setdefault(holder, place_of(holder)), prefix + attribute, mode, region), matrix)
+            )
         movers.sort(key=lambda entry: entry[0].mode)
         self.movers = [mover for mover, _ in movers]
         modes = [mover.mode for mover in self.movers]
@@ -132,6 +135,7 @@ class Rig:
         )
         self._pose_rows = np.flatnonzero(matrix[skeleton.FIRST_ROW :].any(axis=1))
         self._by_rows = matrix[skeleton.FIRST_ROW :][self._pose_rows]
+        self._still = np.zeros(matrix.shape[1])
         self._has_eyes, self._has_aims = self._by_eyes.any(), matrix[skeleton.EYE_AIMS].any()
 
     def row_values(self, performance: Performance) -> Floats:
@@ -151,14 +155,13 @@ class Rig:
         """(frames, movers, 3 or 4) for each mode in turn, which is the order of `movers`."""
         if not self.movers:
             return
-        total = row_values.take(self._pose_rows, axis=1) @ self._by_rows if len(self._pose_rows) else 0
+        total = row_values.take(self._pose_rows, axis=1) @ self._by_rows if len(self._pose_rows) else self._still
         if performance.head is not None:
             total = total + rotations.to_vector(performance.head) @ self._by_head
         if self._has_eyes and performance.face:
-            values, absent = performance.face.values, np.zeros(performance.frames)
-            angles = np.column_stack([absent if column is None else values[:, column] for column in self._gaze])
+            angles = performance.face.values @ self._gaze
             total = total + skeleton.eye_inputs(angles, aims=bool(self._has_aims)) @ self._by_eyes
-        vectors = np.reshape(total, (performance.frames, -1, 3))
+        vectors = total.reshape(performance.frames, -1, 3)
         for mode, span in self._modes.items():
             yield _stored_form(vectors[:, span], mode)
 

@@ -1,5 +1,7 @@
 """Handles on Blender data that are safe to keep between ticks: names and ids, never Blender's own objects."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +39,24 @@ class Place:
         if owner is None or self.is_data:
             return owner and owner.data
         return (owner.pose.bones.get(self.bone) if owner.pose else None) if self.bone else owner
+
+
+def group_places(places: Iterable[Place]) -> list[list[Place]]:
+    """By object."""
+    groups = defaultdict(list)
+    for place in dict.fromkeys(places):
+        groups[place.object.get()].append(place)
+    return list(groups.values())
+
+
+def find_holders(groups: list[list[Place]]) -> dict[Place, Any]:
+    """Place.get for many pose bones and objects, with each object looked up once."""
+    holders: dict[Place, Any] = {}
+    for places in groups:
+        owner = places[0].object.get()
+        bones: Any = owner.pose.bones if owner and owner.pose else {}
+        holders |= {place: bones.get(place.bone) if place.bone else owner for place in places}
+    return holders
 
 
 def place_of(holder: Any) -> Place:

@@ -22,7 +22,7 @@ from tests.support import shared_file, write_csv
 def key_curves(bpy, frames):
     owners = [part for part in bpy.data.objects if part.type == "MESH" and part.data.shape_keys]
     return {
-        (part.name.removesuffix(".001"), curve.data_path): np.array([curve.evaluate(frame) for frame in frames])
+        (part.data.name, curve.data_path): np.array([curve.evaluate(frame) for frame in frames])
         for part in owners
         for curve in active_curves(part.data.shape_keys)
     }

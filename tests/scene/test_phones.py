@@ -1,8 +1,10 @@
 import threading
 import time
 import wave
+import zipfile
 from socket import SOCK_DGRAM
 
+import bpy
 import numpy as np
 import pytest
 
@@ -26,7 +28,7 @@ def listen(mesh, port, subject=""):
     wait_until(lambda: api.status(performer).code == "nothing_arriving", api.tick)
 
 
-def strips(bpy):
+def strips():
     editor = bpy.context.scene.sequence_editor
     return editor.strips if hasattr(editor, "strips") else editor.sequences
 
@@ -100,26 +102,23 @@ def clicking_take(tmp_path):
     return tmp_path / "Take_3_raw.csv"
 
 
+@pytest.mark.skipif(not bpy.app.build_options.audaspace, reason="this bpy has no sound")
 def test_the_sound_beside_a_take_lines_up_and_is_placed_once(blender, clicking_take):
     mesh = make_mesh(["jawOpen"])
     performer = raw_performer(mesh)
     bake_file(performer, clicking_take)
     performer.start_frame = 50
     api.bake(performer)
-    (strip,) = strips(blender)
+    (strip,) = strips()
     peak = max(range(1, 120), key=lambda frame: effects(mesh, frame)["jawOpen"])
     assert strip.frame_start + 1.5 * scene_fps(blender.context.scene) == peak
 
 
 def test_a_video_in_a_zip_keeps_true_speed_and_does_not_replace_the_render(blender, tmp_path, clicking_take):
-    import zipfile
-
     scene = blender.context.scene
     scene.render.fps, scene.frame_end, scene.render.resolution_x, scene.render.resolution_y = 60, 120, 32, 32
     scene.sequence_editor_create()
-    strips(blender).new_effect(
-        "Color", "COLOR", 1, 1, **{"length" if blender.app.version >= (5,) else "frame_end": 200}
-    )
+    strips().new_effect("Color", "COLOR", 1, 1, **{"length" if blender.app.version >= (5,) else "frame_end": 200})
     if hasattr(scene.render.image_settings, "media_type"):
         scene.render.image_settings.media_type = "VIDEO"
     scene.render.image_settings.file_format, scene.render.ffmpeg.format = "FFMPEG", "QUICKTIME"
@@ -133,7 +132,7 @@ def test_a_video_in_a_zip_keeps_true_speed_and_does_not_replace_the_render(blend
     performer = raw_performer(make_mesh(["jawOpen"]))
     bake_file(performer, tmp_path / "a.zip")
     api.bake(performer)
-    movie, effect = strips(blender)
+    movie, effect = strips()
     assert effect.speed_factor == 2.5
     assert (movie.frame_final_start, movie.frame_final_duration, scene.render.use_sequencer) == (1, 48, False)
 

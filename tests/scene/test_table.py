@@ -106,8 +106,8 @@ def test_a_property_that_drives_the_keys_is_driven_instead(blender, baked):
     performer = raw_performer(mesh)
     assert [row.kind for row in performer.rows] == ["PROPERTY"]
     blender.context.window_manager.facecap_test = 0.25
-    assert effects(mesh) == {"facs_bs_JawOpen": 0.25}
-    assert baked(performer, mesh, jawOpen=0.5) == {"facs_bs_JawOpen": 0.5}
+    assert effects(mesh) == pytest.approx({"facs_bs_JawOpen": 0.25})
+    assert baked(performer, mesh, jawOpen=0.5) == pytest.approx({"facs_bs_JawOpen": 0.5})
 
 
 def test_one_channel_moves_a_key_and_bones_and_the_pose_travels_in_a_file(baked, tmp_path):
