@@ -8,9 +8,10 @@ import bpy
 from ..capture.connection import Connection
 from ..core.errors import FaceCapError
 from ..core.status import Status
-from ..pipeline.training import POSES, Training
+from ..pipeline.training import POSES
 from . import recovery, stills
 from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings
+from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 from .session import Session
 
@@ -30,6 +31,13 @@ def require_session(performer: Performer) -> Session:
     if session := session_of(performer):
         return session
     raise FaceCapError("Connect a source first")
+
+
+def prompts_of(performer: Performer) -> Prompts:
+    """For asking something new, which clears the last attempt's problem."""
+    session = require_session(performer)
+    session.problem = None
+    return session.prompts
 
 
 def sharing(connection: Connection) -> list[Session]:
@@ -142,4 +150,4 @@ def train(performer: Performer, poses: Sequence[str] = tuple(POSES)) -> None:
     """Ask for each pose in turn over the next ticks, then store the calibration. ["NEUTRAL"] captures rest alone."""
     if unknown := set(poses) - POSES.keys():
         raise FaceCapError(f"There is no pose '{min(unknown)}'. Choose from {', '.join(POSES)}")
-    require_session(performer).training = Training(poses) if poses else None
+    prompts_of(performer).train(poses)

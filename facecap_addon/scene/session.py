@@ -1,12 +1,9 @@
-"""One connected performer: the newest sample on the character, the take in progress, the poses being trained."""
+"""One connected performer: the newest sample on the character, and the take in progress."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import ceil, inf
 from pathlib import Path
-
-import numpy as np
 
 from ..capture.catalog import SOURCES
 from ..capture.connection import Connection
@@ -17,11 +14,10 @@ from ..core.status import NO_FACE, Status
 from ..core.streams import FACE, HEAD, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
-from ..pipeline.training import Hold, Training
-from . import journal, recovery, revision, stills, takes
-from .performers import calibration_of, corrections_of, key_of, set_calibration, tuning_of
+from . import journal, recovery, revision, takes
+from .performers import corrections_of, key_of, tuning_of
 from .preview import Preview
-from .profiles import device_of
+from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 
 _SILENCE_SECONDS = 3.0
@@ -39,10 +35,8 @@ class Session:
         self.recording: Path | None = None
         self.timeline_frame: int | None = None
         """Where the timeline starts to play with the present recording, if it does."""
-        self.weak_channels: list[str] = []
-        self.weak_poses: list[str] = []
         self.problem: Status | None = None
-        self.training: Training | None = None
+        self.prompts = Prompts()
         self.performance = Performance(None, None)
         self.newest: Stream | None = None
         """The last raw face sample."""
@@ -52,7 +46,6 @@ class Session:
         self._corrections = corrections_of(performer)
         self._stages = LiveStages(tuning_of(performer))
         self.preview = Preview()
-        self._asked: tuple[Hold, Callable[[Performer, Mapping[str, float]], None]] | None = None
         self._revision = revision.current()
         self._recent_times: deque[float] = deque(maxlen=60)
         self._newest_times: dict[str, float] = {}
@@ -66,9 +59,10 @@ class Session:
         if SOURCES[self.connection.settings.name].is_app and now() > self._heard_at + _SILENCE_SECONDS:
             remedy = "Start this performer's phone, with a subject name of its own, and check Subject here"
             return Status("no_subject", f"{status.message}, but not {self.subject or 'another phone'}", remedy)
-        face_lost = self.newest is not None and self.newest.channels and not self.newest.measured()[-1]
-        nothing_yet = self.newest is not None and not self.newest.channels and self.performance.head is None
-        return replace(NO_FACE, notes=status.notes) if face_lost or nothing_yet else status
+        if self.newest is None or self.newest.measured()[-1]:
+            return status
+        sends_only_a_head = not self.newest.channels and self.performance.head is not None
+        return status if sends_only_a_head else replace(NO_FACE, notes=status.notes)
 
     @property
     def rate(self) -> float:
@@ -85,10 +79,6 @@ class Session:
     @property
     def prompt(self) -> str:
         """What the performer needs to read from across the room."""
-        if self.training:
-            return self.training.prompt
-        if self._asked:
-            return self._asked[0].prompt
         if recording := self.recording and self.connection.recordings.get(self.recording):
             elapsed = now() - recording.start_at
             return (
@@ -96,7 +86,7 @@ class Session:
                 if elapsed < 0
                 else f"Recording {elapsed // 60:.0f}:{int(elapsed % 60):02}"
             )
-        return ""
+        return self.prompts.text
 
     def forget_levels(self, performer: Performer) -> None:
         self._stages = LiveStages(tuning_of(performer))
@@ -104,15 +94,17 @@ class Session:
     def update(self, performer: Performer, streams: list[Stream]) -> bool:
         """True if the character was changed."""
         streams = [self._corrections.apply(stream) for stream in streams]
-        if self.training:
-            self._train(performer, self.training, streams)
+        self.prompts.add_raw(performer, streams)
         if self._revision != revision.current():
             self._revision = revision.current()
             self._corrections = corrections_of(performer)
             self._stages.configure(tuning_of(performer))
             self.restore()
         if self._advance(streams):
-            self._answer(performer)
+            try:
+                self.prompts.add_finished(performer, self.performance.face)
+            except FaceCapError as error:
+                self._note_problem(str(error))
         elif self.preview.is_showing or self.newest is None:
             return False
         self.show(performer)
@@ -161,45 +153,17 @@ class Session:
             self._note_problem(problem)
 
     def show(self, performer: Performer) -> None:
-        if self.training:
-            self.preview.show(performer, stills.posed(dict.fromkeys(self.training.pose.channels, 1.0)))
+        if demonstration := self.prompts.demonstration():
+            self.preview.show(performer, demonstration)
         elif not performer.hold_still and (self.performance.face or self.performance.head is not None):
             self.preview.show(performer, self.performance)
 
     def restore(self) -> None:
         self.preview.restore()
 
-    def ask_for_face(self, instruction: str, then: Callable[[Performer, Mapping[str, float]], None]) -> None:
-        """`then` gets the calibrated face that the performer holds after a countdown."""
-        self.problem, self._asked = None, (Hold(instruction), then)
-
-    def _answer(self, performer: Performer) -> None:
-        if self._asked is None or self.performance.face is None:
-            return
-        hold, then = self._asked
-        if held := hold.add(self.performance.face):
-            self._asked = None
-            try:
-                then(performer, dict(zip(held.channels, np.median(held.values, axis=0).tolist(), strict=True)))
-            except FaceCapError as error:
-                self._note_problem(str(error))
-            revision.touch()
-
-    def cancel_prompts(self) -> None:
-        self.training = self._asked = None
-
     def _note_problem(self, problem: str) -> None:
         message, _, remedy = problem.partition(". ")
         self.problem = Status("problem", message, remedy)
-
-    def _train(self, performer: Performer, training: Training, streams: list[Stream]) -> None:
-        for stream in streams:
-            training.add(stream)
-        if training.finished:
-            self.training = None
-            set_calibration(performer, training.result(calibration_of(performer)))
-            performer.calibration.device = device_of(performer)
-            self.weak_channels, self.weak_poses = training.weak_channels, training.weak_poses
 
 
 def _tail(parts: list[Stream]) -> Stream:

@@ -72,7 +72,7 @@ def learn_row(performer: Performer) -> None:
         if row := active_item(performer.rows, number):
             row.channel = channel
 
-    live.require_session(performer).ask_for_face(f"Make the face for {performer.rows[number].target}", assign)
+    live.prompts_of(performer).ask_for_face(f"Make the face for {performer.rows[number].target}", assign)
 
 
 def add_example(performer: Performer, face: Mapping[str, float] | None = None) -> None:
@@ -81,7 +81,7 @@ def add_example(performer: Performer, face: Mapping[str, float] | None = None) -
     Without `face`, the connected performer is asked to hold one over the next ticks.
     """
     if face is None:
-        live.require_session(performer).ask_for_face("Make the character's face", add_example)
+        live.prompts_of(performer).ask_for_face("Make the character's face", add_example)
         return
     if strongest_channel(face) is None:
         raise FaceCapError("Your face stayed at rest. Add the example again, and hold the expression")

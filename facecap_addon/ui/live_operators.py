@@ -67,7 +67,7 @@ class FACECAP_OT_train(_ConnectedOperator):
     )
 
     def act(self, context: Context) -> None:
-        groups = {"ALL": list(POSES), "WEAK": live.require_session(self.performer).weak_poses}
+        groups = {"ALL": list(POSES), "WEAK": live.prompts_of(self.performer).weak_poses}
         live.train(self.performer, groups.get(self.pose, [self.pose]))
 
 
@@ -77,7 +77,7 @@ class FACECAP_OT_cancel_training(_ConnectedOperator):
     bl_description = "Stop asking for poses, and leave the calibration as it was"
 
     def act(self, context: Context) -> None:
-        live.require_session(self.performer).cancel_prompts()
+        live.prompts_of(self.performer).cancel()
 
 
 class FACECAP_OT_reset_calibration(PerformerOperator):

@@ -107,15 +107,15 @@ class FACECAP_PT_calibration(PerformerPanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session = live.session_of(performer)
-        if session and session.prompt and not session.recording:
-            paragraph(layout, session.prompt, "USER")
+        if session and session.prompts.text:
+            paragraph(layout, session.prompts.text, "USER")
             layout.operator("facecap.cancel_training", icon="X")
             return
         row = layout.row(align=True)
         row.operator("facecap.capture_neutral")
         row.operator("facecap.train")
-        if session and session.weak_poses:
-            paragraph(layout, f"These barely moved: {', '.join(session.weak_channels)}", "ERROR")
+        if session and session.prompts.weak_poses:
+            paragraph(layout, f"These barely moved: {', '.join(session.prompts.weak_channels)}", "ERROR")
             layout.operator("facecap.train", text="Repeat Weak Poses").pose = "WEAK"
         layout.prop(performer.calibration, "method")
         layout.prop(performer, "smoothing")

@@ -35,11 +35,16 @@ class FACECAP_OT_follow(Operator):
         if event.type != "TIMER" or now() - self._ticked_at < PERIOD / 2:
             return {"PASS_THROUGH"}
         self._ticked_at = now()
+        prompts = sum(bool(session.prompt) for session in live.sessions.values())
         try:
             changed = live.tick()
         except Exception:
             stop()  # Blender drops a failing operator without calling cancel().
             raise
+        if sum(bool(session.prompt) for session in live.sessions.values()) < prompts:
+            # A take, a calibration or a row has just been stored, and no operator made an undo step for it.
+            live.restore_poses()
+            bpy.ops.ed.undo_push(message="FaceCap")
         self._follow_recording(context)
         if not live.sessions:
             stop()

@@ -92,7 +92,7 @@ def test_guided_training_shows_the_pose_reports_a_weak_one_and_is_kept_per_devic
     api.train(performer, ["NEUTRAL", "JAW_OPEN"])
     wait_until(lambda: jaw(blender) == 1, api.tick)
     wait_until(lambda: len(performer.calibration.ranges), lambda: (api.tick(), time.sleep(0.01)))
-    assert live.session_of(performer).weak_poses == ["JAW_OPEN"]
+    assert live.session_of(performer).prompts.weak_poses == ["JAW_OPEN"]
     api.disconnect(performer)
     performer.source.kind = "livelinkface"
     assert not performer.calibration.ranges
