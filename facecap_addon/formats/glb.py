@@ -22,6 +22,15 @@ def read(path: Path) -> tuple[dict[str, Any], bytes]:
     return json.loads(data[_HEADER.size : end]), data[end + _CHUNK_HEADER_BYTES :]
 
 
+def keep_animations(path: Path, names: set[str]) -> None:
+    document, binary = read(path)
+    document["animations"] = [animation for animation in document.get("animations", []) if animation["name"] in names]
+    text = json.dumps(document, separators=(",", ":")).encode()
+    chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": binary}
+    body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items())
+    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
+
+
 def floats(document: dict[str, Any], binary: bytes, accessor_index: int) -> Floats:
     """Of an accessor of plain scalars."""
     accessor = document["accessors"][accessor_index]

@@ -47,6 +47,14 @@ def active_curves(owner: Any) -> Any:
     return container.fcurves if container else []
 
 
+def all_curves(action: Any) -> list[Any]:
+    """Of every slot."""
+    if not hasattr(action, "slots"):
+        return list(action.fcurves)
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    return [curve for bag in bags for curve in bag.fcurves]
+
+
 def _channelbag(action: Any, slot: Any) -> Any:
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")

@@ -1,7 +1,6 @@
 """Bakes a take at the scene's own rate, without stepping through its frames."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,23 +10,18 @@ from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..core.regions import REGIONS
 from ..pipeline.gaps import long_gaps
-from . import live
-from .actions import active_action, active_container, active_curves, add_strip, check_animatable, new_action, play
+from . import layers, live
+from .actions import active_action, active_container, active_curves, check_animatable, new_action, play
 from .character import animation_owners
 from .mappings import require_character
-from .media import place_media
+from .media import place_media, remove_media
 from .performers import scene_fps, scene_of
 from .problems import mapping_problems
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
 from .splice import splice
 from .takes import file_of, require_take
-from .tracks import Placed, Track, label_of, place, rest_value, set_value, tracks_of
-
-_BAKED_FROM = "facecap_take"
-"""On an action that holds nothing but a bake."""
-_CORRECTIONS = "facecap_corrections"
-_NLA_TRACK = "FaceCap"
+from .tracks import Placed, Track, label_of, place, tracks_of
 
 
 @dataclass(frozen=True)
@@ -59,14 +53,15 @@ def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: 
             )
         if not is_retake and performer.destination != "CURRENT":
             for owner in animation_owners(require_character(performer)):
-                _retire_earlier_bake(owner)
+                layers.retire_earlier_bake(owner)
+        scene.frame_end = max(scene.frame_end, last)
         actions = tuple(_write(performer, tracks, entry.name, first, is_retake) for tracks in by_owner.values())
 
         warnings = [*placed.take.warnings, *mapping_problems(performer)]
         if performer.use_media and not is_retake:
-            warnings += place_media(scene, performer.uid, file_of(entry), placed.take, round(placed.zero_frame))
+            remove_media(scene, performer.uid, (first, last) if performer.destination == "CURRENT" else None)
+            warnings += place_media(scene, performer.uid, file_of(entry), placed)
         _mark_gaps(performer, placed, first, last, is_retake)
-        scene.frame_end = max(scene.frame_end, last)
         scene.frame_set(scene.frame_current)
     return BakeResult(actions, first, last, tuple(warnings))
 
@@ -81,77 +76,30 @@ def _frames(performer: Performer, placed: Placed) -> tuple[int, int]:
 
 
 def _write(performer: Performer, tracks: list[Track], take_name: str, first: int, is_retake: bool) -> Action:
-    owner = tracks[0].owner
-    name = f"{take_name} {label_of(owner)}"
-    playing = active_action(owner)
-    # A retake of a bake that lies in the NLA goes there too, rather than into the corrections above it.
-    if performer.destination == "NLA" or (playing and _CORRECTIONS in playing):
-        action = new_action(owner, name, (c for track in tracks for c in track.curves(first, performer.tolerance)))
-        _stack(owner, action, take_name, performer.blend_frames if performer.use_punch else None)
-    elif is_retake or performer.destination == "CURRENT":
+    owner, paths = tracks[0].owner, {track.path for track in tracks}
+    name, blend, is_punch = f"{take_name} {label_of(owner)}", performer.blend_frames, performer.use_punch
+    splices = is_retake or performer.destination == "CURRENT"
+    as_strip = performer.destination == "NLA" or layers.needs_a_strip(owner, paths if splices else set())
+    if splices and not as_strip:
         if active_container(owner) is None:
             play(owner, new_action(owner, name))
         elif performer.destination == "NEW":
-            play(owner, playing.copy())
-            active_action(owner).name, active_action(owner).use_fake_user = name, True
+            play(owner, copy := active_action(owner).copy())
+            copy.name, copy.use_fake_user = name, True
         for track in tracks:
-            blend, punched = performer.blend_frames, performer.use_punch
-            splice(active_container(owner), track, first, performer.tolerance, blend, always_blend=punched)
-        action = active_action(owner)
+            splice(active_container(owner), track, first, performer.tolerance, blend, always_blend=is_punch)
+        return active_action(owner)
+
+    action = new_action(owner, name, (curve for track in tracks for curve in track.curves(first, performer.tolerance)))
+    layers.mark_as_baked(action)
+    scene_end = scene_of(performer).frame_end
+    if as_strip:
+        layers.stack(owner, action, take_name, blend, scene_end, is_punch=is_punch)
     else:
-        action = new_action(owner, name, (c for track in tracks for c in track.curves(first, performer.tolerance)))
-        action[_BAKED_FROM] = take_name
-        if {curve.data_path for curve in active_curves(owner)} - {track.path for track in tracks}:
-            _push_down(owner.animation_data)  # It moves more than the face, so it must go on playing underneath.
+        if any(curve.data_path not in paths for curve in active_curves(owner)):
+            layers.push_down(owner, scene_end)  # It moves more than this bake, so it must play on underneath.
         play(owner, action)
     return action
-
-
-def _stack(owner: Any, action: Any, name: str, punch_blend: int | None) -> None:
-    """Put the action on top of the NLA, under an additive action for hand corrections."""
-    animation = owner.animation_data_create()
-    if not (animation.action and _CORRECTIONS in animation.action):
-        if animation.action:
-            _push_down(animation)
-        corrections = new_action(owner, f"Corrections {label_of(owner)}")
-        corrections[_CORRECTIONS] = True
-        play(owner, corrections)
-        # Adding quaternions would not add their turns.
-        animation.action_blend_type = "ADD" if owner.id_type == "KEY" else "COMBINE"
-    track = animation.nla_tracks.new()
-    track.name = _NLA_TRACK
-    strip = add_strip(track, action, name)
-    if punch_blend is not None:
-        strip.extrapolation, strip.blend_in, strip.blend_out = "NOTHING", punch_blend, punch_blend
-
-
-def _push_down(animation: Any) -> None:
-    strip = add_strip(animation.nla_tracks.new(), animation.action, animation.action.name)
-    if slot := getattr(animation, "action_slot", None):
-        strip.action_slot = slot
-
-
-def _retire_earlier_bake(owner: Any) -> None:
-    """What the earlier take moved and this one does not must neither play on nor freeze in mid-expression."""
-    animation = owner.animation_data
-    if animation is None or owner.library or animation.use_tweak_mode:
-        return
-    for track in [track for track in animation.nla_tracks if track.name.partition(".")[0] == _NLA_TRACK]:
-        playing = animation.action
-        for strip in track.strips:
-            play(owner, strip.action)
-            _return_to_rest(owner)
-        play(owner, playing)
-        animation.nla_tracks.remove(track)
-    if animation.action and _BAKED_FROM in animation.action:
-        _return_to_rest(owner)
-        play(owner, None)
-
-
-def _return_to_rest(owner: Any) -> None:
-    for path in {curve.data_path for curve in active_curves(owner)}:
-        with suppress(ValueError, KeyError, TypeError):  # What the curve drove has gone, or is the user's own.
-            set_value(owner, path, rest_value(owner, path))
 
 
 def _mark_gaps(performer: Performer, placed: Placed, first: int, last: int, is_retake: bool) -> None:

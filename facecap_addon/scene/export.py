@@ -11,6 +11,7 @@ from bpy.types import Scene
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath, written_whole
+from ..formats import glb
 from . import live
 from .actions import active_curves, play
 from .character import Character, animation_owners, shape_keys
@@ -40,6 +41,8 @@ def export(
     with live.suspended(), temporary_clips(performer, takes, calibration) as clips, written_whole(file) as scratch:
         span = (1, max(clip.frames for clip in clips)) if clips else _animated_range(character)
         first, last = span or (scene.frame_start, scene.frame_end)
+        if first < 0:
+            raise FaceCapError(f"The animation starts at frame {first}, and exports cannot. Move it to 0 or later")
         expected = [_contents(scene, character, clip.frames - 1, clip) for clip in clips]
         with overridden(scene, frame_end=last, frame_start=first):
             try:
@@ -130,6 +133,9 @@ def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> 
             export_anim_slide_to_zero=True,
             export_optimize_animation_keep_anim_object=bool(clips),
         )
+    if clips:
+        # The exporter also makes animations of the character's own tracks, even muted ones.
+        glb.keep_animations(path, {clip.name for clip in clips})
     return _modifier_warnings(character)
 
 

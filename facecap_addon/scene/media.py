@@ -1,26 +1,36 @@
 """Puts the sound or video that lies beside a take into the sequencer."""
 
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..core.errors import FaceCapError
-from ..core.take import Take
 from ..formats.bundles import VIDEOS, find_bundle
 from .performers import scene_fps
 from .takes import takes_folder
+from .tracks import Placed
 
 _OWNER = "facecap_performer"
 
 
-def place_media(scene: Any, owner: str, path: Path, take: Take, frame: int) -> list[str]:
-    """`frame` is where the take's first sample falls. Replaces what an earlier bake of `owner` placed."""
-    if scene.sequence_editor:
-        # One at a time, because removing a video also removes its effect.
-        while earlier := next((strip for strip in _strips(scene) if strip.get(_OWNER) == owner), None):
-            _strips(scene).remove(earlier)
+def remove_media(scene: Any, owner: str, frames: tuple[int, int] | None) -> None:
+    """What earlier bakes of `owner` placed: all of it, or what overlaps `frames`."""
+    first, last = frames or (-inf, inf)
+
+    def is_replaced(strip: Any) -> bool:
+        return strip.get(_OWNER) == owner and strip.frame_final_start <= last and strip.frame_final_end > first
+
+    # One at a time, because removing a video also removes its effect.
+    while scene.sequence_editor and (earlier := next(filter(is_replaced, _strips(scene)), None)):
+        _strips(scene).remove(earlier)
+
+
+def place_media(scene: Any, owner: str, path: Path, where: Placed) -> list[str]:
+    """Returns the warnings. The sound is trimmed as the take is."""
+    take, frame = where.take, round(where.zero_frame)
     try:
         member = find_bundle(path).media(str(take.meta.get("sound", "")))
         if member is None:
@@ -37,6 +47,9 @@ def place_media(scene: Any, owner: str, path: Path, take: Take, frame: int) -> l
         placed.append(strips.new_sound(file.stem, str(file), channel, frame))
         if placed[0].frame_duration <= 1:
             strips.remove(placed.pop())
+    for sound in placed:
+        sound.frame_final_end = min(sound.frame_final_end, where.last_frame + 1)
+        sound.frame_final_start = max(sound.frame_final_start, where.first_frame)
     if file.suffix.lower() in VIDEOS:
         had_pictures = any(strip.type != "SOUND" for strip in strips)
         placed += (pictures := _add_movie(scene, file, channel + 1, frame))

@@ -39,6 +39,12 @@ def _hold_changed(performer: Any, _context: object) -> None:
     note_baseline(performer)
 
 
+def _reading_changed(entry: Any, _context: object) -> None:
+    from .takes import measure_again
+
+    measure_again(entry)
+
+
 class FaceCapPart(PropertyGroup):
     object: PointerProperty(type=Object)
 
@@ -102,9 +108,11 @@ class FaceCapTake(PropertyGroup):
     path: StringProperty(name="File", subtype="FILE_PATH", **PATH)
     last_seen: StringProperty(description="The absolute path, for when the .blend has moved without its takes")
     duration: FloatProperty(name="Duration", options=set())
-    rate: FloatProperty(name="Rate", description="Samples per second of a file without times, else 0", options=set())
-    timecode_base: IntProperty(name="Time Code Base", description="0 finds it from the data", min=0, options=set())
-    subject: StringProperty(name="Face", description="Which face, in a file that has several")
+    rate: setting(
+        FloatProperty, "Rate", "Samples per second of a file without times, else 0", min=0, update=_reading_changed
+    )
+    timecode_base: setting(IntProperty, "Time Code Base", "0 finds it from the data", min=0, update=_reading_changed)
+    subject: setting(StringProperty, "Face", "Which face, in a file that has several", update=_reading_changed)
     corrections: PointerProperty(type=FaceCapCorrections)
     packed: PointerProperty(type=Text)
     note: StringProperty(name="Note")

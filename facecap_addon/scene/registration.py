@@ -8,7 +8,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
-from . import journal, live, properties, revision, scrubbing, stills, takes
+from . import journal, live, properties, revision, scrubbing, takes
 
 
 def _before_load(*_: object) -> None:
@@ -37,9 +37,13 @@ def _undo_rebasing(*_: object) -> None:
     takes.rebase_paths(bpy.data.filepath, locate=False)
 
 
+def _before_undo(*_: object) -> None:
+    """What they would restore is about to be out of date."""
+    scrubbing.stop()
+
+
 def _after_undo(*_: object) -> None:
     revision.touch()
-    stills.preview.restore()
     takes.relist_recordings()
 
 
@@ -63,6 +67,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "save_pre": _before_save,
     "save_post": _after_save,
     "save_post_fail": _undo_rebasing,
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "frame_change_post": _after_frame_change,

@@ -14,7 +14,7 @@ from ..core.take import Take
 from ..formats import take_file
 from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
-from . import journal
+from . import journal, revision
 from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
@@ -69,10 +69,22 @@ def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake
     file, options = blender_path(path), read_options(**reading)
     take = read_take(file, options)
     entry = _list(performer, file, take.duration)
-    entry.rate, entry.timecode_base, entry.subject = options.rate or 0, options.timecode_base or 0, options.subject
+    for name in ("rate", "timecode_base", "subject"):
+        if value := getattr(options, name):
+            setattr(entry, name, value)
     entry.warnings = "\n".join(take.warnings)
     to_group(options.corrections, entry.corrections)
     return entry
+
+
+def measure_again(entry: FaceCapTake) -> None:
+    """After a change to how its file is read."""
+    revision.touch()
+    try:
+        take = load_take(entry)
+        entry.duration, entry.warnings = take.duration, "\n".join(take.warnings)
+    except FaceCapError as error:
+        entry.warnings = str(error)
 
 
 def export_take(entry: FaceCapTake, path: AnyPath, *, format: str = "") -> None:

@@ -1,5 +1,6 @@
 """Enables and disables the extension. Each step records how to undo it, so nothing is left behind."""
 
+import atexit
 from collections.abc import Sequence
 from contextlib import ExitStack
 
@@ -60,6 +61,8 @@ def register() -> None:
     bpy.types.TOPBAR_MT_file_import.append(import_operators.draw_import_menu)
     _undo.callback(bpy.types.TOPBAR_MT_file_import.remove, import_operators.draw_import_menu)
     _undo.callback(timer.stop)
+    atexit.register(unregister)  # As a module, bpy 4 crashes on exit if anything stays registered.
+    _undo.callback(atexit.unregister, unregister)
 
 
 def unregister() -> None:

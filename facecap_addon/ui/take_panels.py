@@ -60,7 +60,9 @@ class FACECAP_PT_take(Subpanel):
         row.operator("facecap.report_take", text="Report")
         row.operator("facecap.pack_take", text="Unpack" if entry.packed else "Pack")
         row.operator("facecap.export_take", text="To CSV")
-        fields(layout, entry, "path", "rate", "timecode_base", "subject")
+        reading = layout.column()
+        reading.enabled = entry.packed is None
+        fields(reading, entry, "path", "rate", "timecode_base", "subject")
         corrections(layout, entry)
 
 

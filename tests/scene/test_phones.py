@@ -107,11 +107,12 @@ def test_the_sound_beside_a_take_lines_up_and_is_placed_once(blender, clicking_t
     mesh = make_mesh(["jawOpen"])
     performer = raw_performer(mesh)
     bake_file(performer, clicking_take)
-    performer.start_frame = 50
+    performer.start_frame, performer.takes[0].trim_start = 50, 1
     api.bake(performer)
     (strip,) = strips()
     peak = max(range(1, 120), key=lambda frame: effects(mesh, frame)["jawOpen"])
     assert strip.frame_start + 1.5 * scene_fps(blender.context.scene) == peak
+    assert strip.frame_final_start == 50
 
 
 def test_a_video_in_a_zip_keeps_true_speed_and_does_not_replace_the_render(blender, tmp_path, clicking_take):

@@ -175,3 +175,48 @@ def test_the_bodys_animation_plays_on_under_a_new_action(mesh, take):
         bake_file(performer, take(jawOpen=1, headYaw=20))
     effects(mesh, 1)
     assert (mesh.parent.location.x, len(mesh.parent.animation_data.nla_tracks)) == (0, 1)
+
+
+def location_at(mesh, frame):
+    effects(mesh, frame)
+    return mesh.parent.location.x
+
+
+def test_hand_keys_added_to_a_baked_action_and_their_loop_survive_baking_again(mesh, take):
+    performer = raw_performer(mesh)
+    bake_file(performer, take(jawOpen=1, headYaw=20))
+    for frame, mesh.parent.location.x in ((1, 0), (11, 2), (21, 0)):
+        mesh.parent.keyframe_insert("location", frame=frame, index=0)
+    active_curves(mesh.parent).find("location").modifiers.new("CYCLES")
+    bake_file(performer, take(jawOpen=1, headYaw=10))
+    assert [location_at(mesh, frame) for frame in (1, 11, 51, 61)] == pytest.approx([0, 2, 2, 0])
+
+
+@pytest.mark.parametrize("destination", ["NEW", "CURRENT", "NLA"])
+def test_a_retake_over_a_strip_changes_only_its_own_frames(mesh, take, destination):
+    performer = raw_performer(mesh)
+    performer.destination = "NLA"
+    bake_file(performer, take(jawOpen=lambda t: t / 4, eyeBlinkLeft=0.5))
+    before = played(mesh, "jawOpen")
+    performer.destination, performer.regions, performer.start_frame = destination, {"jaw"}, 40
+    bake_file(performer, take("short", 1, jawOpen=1))
+    after = played(mesh, "jawOpen")
+    assert np.r_[after[:39], after[64:]] == pytest.approx(np.r_[before[:39], before[64:]], abs=1e-5)
+    assert (after[50], effects(mesh, 50)["eyeBlinkLeft"]) == (1, 0.5)
+
+
+def test_a_punched_strip_leaves_the_face_at_rest_around_it(mesh, take):
+    performer = raw_performer(mesh)
+    performer.destination, performer.use_punch, performer.punch_in, performer.punch_out = "NLA", True, 30, 60
+    bake_file(performer, take(jawOpen=0.5))
+    assert [effects(mesh, frame)["jawOpen"] for frame in (45, 10, 90)] == [0.5, 0, 0]
+
+
+def test_clips_leave_out_the_characters_own_strips_and_early_frames_are_refused(mesh, take, tmp_path):
+    performer = raw_performer(mesh)
+    performer.destination, performer.start_frame = "NLA", -20
+    bake_file(performer, take(jawOpen=lambda t: t / 4))
+    api.export(performer, tmp_path / "a.glb", list(performer.takes))
+    check_export(tmp_path / "a.glb", [Contents(4, {"jawOpen"})], 24)
+    with pytest.raises(api.FaceCapError, match="starts at frame -20"):
+        api.export(performer, tmp_path / "b.glb")

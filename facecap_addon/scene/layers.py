@@ -1,0 +1,99 @@
+"""Fits a bake in with the animation that is there already, through the NLA where both must play."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from .actions import active_container, active_curves, add_strip, all_curves, new_action, play
+from .tracks import label_of, rest_value, set_value
+
+_BAKED_PATHS = "facecap_paths"
+"""On an action that a bake made, as JSON. Other curves in it are the user's."""
+_CORRECTIONS = "facecap_corrections"
+_TRACK = "FaceCap"
+
+
+def mark_as_baked(action: Any) -> None:
+    action[_BAKED_PATHS] = json.dumps(sorted({curve.data_path for curve in all_curves(action)}))
+
+
+def _playing_strips(owner: Any) -> list[Any]:
+    tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
+    return [strip for track in tracks if not track.mute for strip in track.strips if strip.action and not strip.mute]
+
+
+def needs_a_strip(owner: Any, paths: set[str]) -> bool:
+    """True where keys in the active action would hide what strips do to `paths`, or land among the corrections."""
+    action = owner.animation_data and owner.animation_data.action
+    hidden = paths - {curve.data_path for curve in active_curves(owner)}
+    in_strips = (curve.data_path for strip in _playing_strips(owner) for curve in all_curves(strip.action))
+    return bool(action and _CORRECTIONS in action) or not hidden.isdisjoint(in_strips)
+
+
+def push_down(owner: Any, last_frame: int) -> None:
+    """The active action becomes a strip that plays as it did."""
+    animation = owner.animation_data
+    strip = add_strip(animation.nla_tracks.new(), animation.action, animation.action.name)
+    if slot := getattr(animation, "action_slot", None):
+        strip.action_slot = slot
+    strip.blend_type, strip.extrapolation = animation.action_blend_type, animation.action_extrapolation
+    if animation.action_influence < 1:
+        strip.use_animated_influence, strip.influence = True, animation.action_influence
+        strip.keyframe_insert("influence")
+    if any(len(curve.modifiers) or curve.extrapolation != "CONSTANT" for curve in active_curves(owner)):
+        strip.action_frame_end = max(strip.action_frame_end, last_frame)  # A loop goes on past its keys.
+    play(owner, None)
+    animation.action_blend_type, animation.action_extrapolation, animation.action_influence = "REPLACE", "HOLD", 1
+
+
+def stack(owner: Any, action: Any, name: str, blend: int, last_frame: int, *, is_punch: bool) -> None:
+    """Put the action on top of the NLA, under an additive action for hand corrections."""
+    animation = owner.animation_data_create()
+    if not (animation.action and _CORRECTIONS in animation.action):
+        if animation.action:
+            push_down(owner, last_frame)
+        corrections = new_action(owner, f"Corrections {label_of(owner)}")
+        corrections[_CORRECTIONS] = True
+        play(owner, corrections)
+        # Adding quaternions would not add their turns.
+        animation.action_blend_type = "ADD" if owner.id_type == "KEY" else "COMBINE"
+    paths = {curve.data_path for curve in all_curves(action)}
+    below = [s for s in _playing_strips(owner) if any(curve.data_path in paths for curve in all_curves(s.action))]
+    track = animation.nla_tracks.new()
+    track.name = _TRACK
+    strip = add_strip(track, action, name)
+    if below or is_punch:
+        strip.extrapolation = "NOTHING"
+        strip.blend_in = blend * (is_punch or any(other.frame_start < strip.frame_start for other in below))
+        strip.blend_out = blend * (is_punch or any(other.frame_end > strip.frame_end for other in below))
+
+
+def retire_earlier_bake(owner: Any) -> None:
+    """What the earlier take moved and this one does not must neither play on nor freeze in mid-expression."""
+    animation = owner.animation_data
+    if animation is None or owner.library or animation.use_tweak_mode:
+        return
+    for track in [track for track in animation.nla_tracks if track.name.partition(".")[0] == _TRACK]:
+        for strip in [strip for strip in track.strips if strip.action and _BAKED_PATHS in strip.action]:
+            _return_to_rest(owner, strip.action)
+            track.strips.remove(strip)
+        if not len(track.strips):
+            animation.nla_tracks.remove(track)
+    if (action := animation.action) and _BAKED_PATHS in action:
+        baked = _return_to_rest(owner, action)
+        if all(curve.data_path in baked for curve in active_curves(owner)):
+            play(owner, None)
+            return
+        play(owner, own := action.copy())
+        own.name = f"Hand Keys {label_of(owner)}"
+        del own[_BAKED_PATHS]
+        for curve in [curve for curve in active_curves(owner) if curve.data_path in baked]:
+            active_container(owner).fcurves.remove(curve)
+
+
+def _return_to_rest(owner: Any, action: Any) -> set[str]:
+    paths = set(json.loads(action[_BAKED_PATHS]))
+    for path in paths:
+        with suppress(ValueError, KeyError):  # What the curve drove has gone.
+            set_value(owner, path, rest_value(owner, path))
+    return paths
