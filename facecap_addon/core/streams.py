@@ -19,6 +19,10 @@ QUALITY = "quality"
 """QUALITY_CHANNELS: the tracker's opinion of itself, 0 (low) to 1 (high)."""
 MESH = "mesh"
 """(vertices, 3) per sample, meters, camera at the origin. It has no channel names."""
+BODY = "body"
+"""(25, 8) per sample: see `joints`. It has no channel names."""
+STANCE = "stance"
+"""`joints.STANCE_CHANNELS`: the floor, and the hands' states."""
 
 HEAD_CHANNELS = ("qw", "qx", "qy", "qz", "x", "y", "z")
 QUALITY_CHANNELS = ("quality",)

@@ -8,9 +8,10 @@ import numpy as np
 
 from .corrections import Corrections
 from .errors import FaceCapError
-from .streams import FACE, HEAD, Floats, Stream
+from .streams import BODY, FACE, HEAD, Floats, Stream
 
 HEAD_OFF = "headYaw, headPitch and headRoll are always 0. If the head should move, turn on Head Rotation in the app"
+_MAIN_STREAMS = (FACE, BODY, HEAD)
 MAX_HOURS = 12
 SHORTEST_SILENCE = 0.25
 """Seconds without a sample that count as a gap, rather than as dropped frames."""
@@ -30,7 +31,7 @@ class Take:
 
     @property
     def main_stream(self) -> Stream:
-        return self.streams.get(FACE) or self.streams[HEAD]
+        return next(self.streams[name] for name in _MAIN_STREAMS if name in self.streams)
 
     @property
     def rate(self) -> float:
@@ -66,7 +67,7 @@ def make_take(
 ) -> Take:
     """Put samples in order, drop repeats, and count time from the first."""
     ordered = {stream.name: _in_order(stream) for stream in streams if len(stream)}
-    if FACE not in ordered and HEAD not in ordered:
+    if ordered.keys().isdisjoint(_MAIN_STREAMS):
         raise FaceCapError("It holds no samples. Record or export the take again")
     start = min(stream.times[0] for stream in ordered.values())
     rebased = {name: replace(stream, times=stream.times - start) for name, stream in ordered.items()}

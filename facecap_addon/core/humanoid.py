@@ -1,0 +1,44 @@
+"""The skeleton that a body is solved onto, and that rigs are posed from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from .streams import Floats
+
+_LIMBS = (("Chest", "Shoulder", "UpperArm", "LowerArm", "Hand"), ("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"))
+
+
+def _parents() -> dict[str, str]:
+    parents = {"Hips": "", "Spine": "Hips", "Chest": "Spine", "Neck": "Chest", "Head": "Neck"}
+    for root, *parts in _LIMBS:
+        for side in ("Left", "Right"):
+            names = [side + part for part in parts]
+            parents |= dict(zip(names, [root, *names], strict=False))
+    return parents
+
+
+PARENTS = _parents()
+BONES = tuple(PARENTS)
+"""Parents come first."""
+
+
+@dataclass(frozen=True, eq=False)
+class BodyMotion:
+    """Level, with the floor at Z = 0 and the first frame's hips above the origin. It has no NaN and no gaps.
+
+    At rest the humanoid stands in a T-pose facing -Y: spine and legs along Z, arms along X with the palms down,
+    and feet flat on the floor, pointing forward.
+    """
+
+    rest: Floats
+    """(bones, 3): where each bone starts at rest, in meters, for this performer."""
+    root: Floats
+    """(frames, 3): where the hips are."""
+    turns: Floats
+    """(frames, bones, 4), continuous: each bone's rotation from rest, in world space."""
+    fists: Floats | None = None
+    """(frames, 2), left then right: 0 is open and 1 closed. None where the device does not tell."""
+
+    def rows(self, frames: slice) -> Self:
+        fists = None if self.fists is None else self.fists[frames]
+        return replace(self, root=self.root[frames], turns=self.turns[frames], fists=fists)

@@ -1,0 +1,47 @@
+"""A tracked body: Kinect's 25 joints, which every body source and file is converted to."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import rotations
+from .streams import BODY, Floats, Stream
+
+JOINT_NAMES = (
+    *("SpineBase", "SpineMid", "Neck", "Head"),
+    *(part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist", "Hand")),
+    *(part + side for side in ("Left", "Right") for part in ("Hip", "Knee", "Ankle", "Foot")),
+    *("SpineShoulder", "HandTipLeft", "ThumbLeft", "HandTipRight", "ThumbRight"),
+)
+
+POSITION, ORIENTATION, STATE = slice(0, 3), slice(3, 7), 7
+"""The last axis of a BODY stream's (samples, 25, 8).
+
+Positions are in meters, in our axes, with the sensor at the origin and as tilted as it is. An orientation is absolute,
+with its local +Y from the parent joint to this one. What was not measured is NaN; so is all of a sample with no body.
+"""
+NOT_TRACKED, INFERRED, TRACKED = 0, 1, 2
+
+STANCE_CHANNELS = ("floorX", "floorY", "floorZ", "floorDistance", "fistLeft", "fistRight")
+"""A point's height is the floor's normal times the point, plus the distance. A fist is 0 when open, 1 when closed."""
+
+_FROM_KINECT = np.array([[-1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
+_TURN_FROM_KINECT = np.array([0, 0, 0.5**0.5, 0.5**0.5])
+
+
+def from_kinect_axes(vectors: ArrayLike) -> Floats:
+    """(..., 3)."""
+    return np.asarray(vectors, float) @ _FROM_KINECT
+
+
+def kinect_body(
+    times: Floats, positions: Floats, wxyz: Floats | None = None, states: Floats | None = None, subject: str = ""
+) -> Stream:
+    """From (samples, 25, ...) in Kinect's camera space, where all zeros mean unmeasured."""
+    values = np.full((len(times), len(JOINT_NAMES), 8), np.nan, np.float32)
+    values[..., POSITION] = from_kinect_axes(positions)
+    values[..., STATE] = TRACKED if states is None else states
+    if wxyz is not None:
+        known = np.nan_to_num(wxyz).any(axis=-1)
+        values[known, ORIENTATION] = rotations.multiply(_TURN_FROM_KINECT, wxyz[known])
+    values[~np.isfinite(positions).all(axis=-1) | ~np.asarray(positions).any(axis=-1)] = np.nan
+    return Stream(BODY, (), times, values, subject)

@@ -1,0 +1,1 @@
+"""Internal. From tracked joints to the rotations of a humanoid. numpy alone."""
