@@ -20,7 +20,7 @@ MAX_ZIP_ENTRIES = 10_000
 VIDEOS = (".mov", ".mp4", ".mkv", ".avi", ".webm")
 SOUNDS = (".wav", ".flac", ".mp3", ".m4a", ".ogg")
 
-_TAKE_SUFFIXES = (".csv", ".txt", ".json", ".take")
+_TAKE_SUFFIXES = (".csv", ".txt", ".json", ".take", ".skeleton")
 _NOT_TAKES = ("frame_log.csv", "take.json")
 _VARIANT = re.compile(r"_(raw|cal|neutral)$", re.IGNORECASE)
 

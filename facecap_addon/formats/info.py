@@ -17,12 +17,12 @@ class TakeInfo:
     duration: float
     """Seconds from the first sample to the last."""
     samples: int
-    """Those without a face included."""
+    """Those without a face or body included."""
     rate: float
     streams: list[str]
     channels: list[str]
     gaps: list[list[float]]
-    """Start and end of each stretch without a face."""
+    """Start and end of each stretch without a face, or in a body take without a body."""
     dead_channels: list[str]
     warnings: list[str]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import compress
+from itertools import compress, islice
 from typing import Self
 
 import numpy as np
@@ -45,7 +45,8 @@ class Table:
         self.header = header
         self.warnings: list[str] = []
         self._lines, self._separator = lines, separator
-        first, header_line = header_index + 1, lines[header_index]
+        first = header_index + 1
+        header_line = lines[header_index] if first else separator.join([*header, ""])
         self._columns_with_untitled = header_line.count(separator) + 1
         self._line_numbers = [
             number
@@ -63,6 +64,12 @@ class Table:
             if len(line) <= _LONGEST_HEADER and "\0" not in line and is_header(header := split_cells(line, separator)):
                 return cls(lines, index, header, separator)
         return None
+
+    @classmethod
+    def without_header(cls, lines: list[str], titles: list[str], is_row: Callable[[list[str]], bool]) -> Self | None:
+        """All lines under the given titles, if `is_row` accepts the first that is not blank."""
+        first = cls.find(list(islice((line for line in lines if line.lstrip(_BLANK)), 1)), is_row)
+        return None if first is None else cls(lines, -1, titles, first._separator)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -113,7 +120,8 @@ class Table:
         """(rows, columns), NaN for an empty cell."""
         rows = self._rows if self._separator == "," else [row.replace(",", ".") for row in self._rows]
         width = len(self.header)
-        simple = np.array([row.count(self._separator) + 1 == width and '"' not in row for row in rows], bool)
+        filled = (row.rstrip().removesuffix(self._separator) for row in rows)
+        simple = np.array([row.count(self._separator) + 1 == width and '"' not in row for row in filled], bool)
         values = np.full((len(rows), len(columns)), np.nan)
         self._read_rows(rows, np.flatnonzero(simple).tolist(), columns, values)
         for row in np.flatnonzero(~simple).tolist():

@@ -9,17 +9,17 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from ..core.streams import FACE
+from ..core.streams import FACE, HEAD
 from ..core.take import HEAD_OFF, Take
 from ..pipeline.calibration import Calibration, Range
-from . import audio2face, face_cap_txt, face_csv, live_link_csv, openface, take_file
+from . import audio2face, face_cap_txt, face_csv, joint_csv, kimore, kinectron, live_link_csv, ntu, openface, take_file
 from .bundles import Bundle, Member, find_bundle
 from .documents import to_json
 from .reading import ReadOptions, TakeInput
 
 Writer = Callable[[Take, Path], None]
 
-READERS = (take_file, audio2face, live_link_csv, openface, face_cap_txt, face_csv)
+READERS = (take_file, audio2face, kinectron, ntu, live_link_csv, openface, face_cap_txt, joint_csv, kimore, face_csv)
 """Each has a NAME, and a read() that gives None for a file of another format. The least particular comes last."""
 WRITERS = {(".take", ""): take_file.write, (".csv", ""): face_csv.write, (".csv", "livelinkface"): live_link_csv.write}
 
@@ -86,5 +86,7 @@ def writer_for(path: Path, format: str = "") -> Writer:
 
 def write_take(take: Take, path: Path, format: str = "") -> None:
     writer = writer_for(path, format)
+    if path.suffix.lower() == ".csv" and take.streams.keys().isdisjoint((FACE, HEAD)):
+        raise FaceCapError(f"{path}: This take has a body and no face, so it makes no face CSV. Write it as .bvh")
     with written_whole(path) as scratch:
         writer(take, scratch)
