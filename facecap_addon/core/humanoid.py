@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
+from . import rotations
 from .streams import Floats
 
 _LIMBS = (("Chest", "Shoulder", "UpperArm", "LowerArm", "Hand"), ("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"))
@@ -42,3 +45,14 @@ class BodyMotion:
     def rows(self, frames: slice) -> Self:
         fists = None if self.fists is None else self.fists[frames]
         return replace(self, root=self.root[frames], turns=self.turns[frames], fists=fists)
+
+
+def joint_positions(motion: BodyMotion) -> Floats:
+    """(frames, bones, 3): where each bone starts, in meters, in world space."""
+    matrices = rotations.to_matrix(motion.turns)
+    positions = np.empty((len(motion.root), len(BONES), 3))
+    positions[:, 0] = motion.root
+    for bone, name in enumerate(BONES[1:], 1):
+        parent = BONES.index(PARENTS[name])
+        positions[:, bone] = positions[:, parent] + matrices[:, parent] @ (motion.rest[bone] - motion.rest[parent])
+    return positions
