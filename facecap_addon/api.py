@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from .scene.auto_map import auto_map
     from .scene.bake import bake
     from .scene.export import export
-    from .scene.live import connect, disconnect, status, tick, train
+    from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
     from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
     from .scene.take_files import pack_take
-    from .scene.takes import add_take
+    from .scene.takes import add_take, pair_takes
     from .scene.teaching import add_example, capture_pose
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "auto_map",
     "bake",
     "capture_pose",
+    "capture_t_pose",
     "connect",
     "convert_take",
     "disconnect",
@@ -42,6 +43,7 @@ __all__ = [
     "load_mapping",
     "open_rig",
     "pack_take",
+    "pair_takes",
     "save_calibration",
     "save_mapping",
     "start_recording",

@@ -48,7 +48,8 @@ def build(folder: Path) -> Path:
         # Blender wants the package's own files beside the manifest.
         stage = Path(scratch) / "stage"
         shutil.copytree(ROOT / "facecap_addon", stage, ignore=shutil.ignore_patterns("__pycache__"))
-        extras = {name: ROOT / name for name in ("blender_manifest.toml", "LICENSE", "sample_rigs/sample_head.blend")}
+        files = [ROOT / "blender_manifest.toml", ROOT / "LICENSE", *ROOT.glob("sample_rigs/*.blend")]
+        extras = {str(file.relative_to(ROOT)): file for file in files}
         extras |= {wheel: locked_wheel(Path(wheel).name) for wheel in manifest["wheels"]}
         for name, source in extras.items():
             (stage / name).parent.mkdir(exist_ok=True)

@@ -8,13 +8,14 @@ import numpy as np
 from . import rotations
 from .streams import Floats
 
+SIDES = ("Left", "Right")
 _LIMBS = (("Chest", "Shoulder", "UpperArm", "LowerArm", "Hand"), ("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"))
 
 
 def _parents() -> dict[str, str]:
     parents = {"Hips": "", "Spine": "Hips", "Chest": "Spine", "Neck": "Chest", "Head": "Neck"}
     for root, *parts in _LIMBS:
-        for side in ("Left", "Right"):
+        for side in SIDES:
             names = [side + part for part in parts]
             parents |= dict(zip(names, [root, *names], strict=False))
     return parents
@@ -56,3 +57,22 @@ def joint_positions(motion: BodyMotion) -> Floats:
         parent = BONES.index(PARENTS[name])
         positions[:, bone] = positions[:, parent] + matrices[:, parent] @ (motion.rest[bone] - motion.rest[parent])
     return positions
+
+
+_OPPOSITE = [BONES.index(name.replace("Left", "*").replace("Right", "Left").replace("*", "Right")) for name in BONES]
+
+
+def mirrored(motion: BodyMotion) -> BodyMotion:
+    fists = None if motion.fists is None else motion.fists[:, ::-1]
+    flip = np.array([-1, 1, 1])
+    return BodyMotion(
+        motion.rest[_OPPOSITE] * flip, motion.root * flip, motion.turns[:, _OPPOSITE] * rotations.MIRROR, fists
+    )
+
+
+def with_head(motion: BodyMotion, head: Floats, neck_share: float) -> BodyMotion:
+    """`head` is (frames, 4), on the chest."""
+    turns, chest = motion.turns.copy(), motion.turns[:, BONES.index("Chest")]
+    turns[:, BONES.index("Neck")] = rotations.multiply(chest, rotations.part_of(head, neck_share))
+    turns[:, BONES.index("Head")] = rotations.multiply(chest, head)
+    return replace(motion, turns=turns)

@@ -14,6 +14,7 @@ REGIONS = {
     "tongue": "Tongue",
     "head": "Head",
 }
+BAKED_REGIONS = REGIONS | {"body": "Body"}
 _PREFIXES = {
     "brow": "brows",
     "eyeLook": "gaze",

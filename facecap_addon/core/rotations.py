@@ -25,6 +25,16 @@ def _product_table() -> Floats:
 
 
 _PRODUCT = _product_table()
+_CROSS = _PRODUCT.reshape(4, 4, 4)[1:, 1:, 1:].reshape(9, 3)
+# A matrix's column is a rotation, times an axis, times the inverse: quadratic in the rotation's components.
+_MATRIX = np.einsum("ajm,mbi,b->abij", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4), _CONJUGATE)
+_MATRIX = _MATRIX[..., 1:, 1:].reshape(16, 9)
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """For a single sample, this takes a fifth of the time of `numpy.cross`."""
+    pairs = first[..., :, np.newaxis] * second[..., np.newaxis, :]
+    return pairs.reshape(*pairs.shape[:-2], 9) @ _CROSS
 
 
 def multiply(first: Floats, second: Floats) -> Floats:
@@ -76,14 +86,25 @@ def to_vector(rotations: Floats) -> Floats:
     return rotations[..., 1:] * (2 * np.arctan2(sine, rotations[..., :1]) / sine)
 
 
+def part_of(rotations: Floats, share: float) -> Floats:
+    """That share of each rotation, taken the short way."""
+    return from_vector(to_vector(rotations * np.copysign(1.0, rotations[..., :1])) * share)
+
+
+def rotate(rotations: Floats, vectors: Floats) -> Floats:
+    """(..., 3)."""
+    twice = 2 * cross(rotations[..., 1:], vectors)
+    return vectors + rotations[..., :1] * twice + cross(rotations[..., 1:], twice)
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The least rotation from one unit vector to another. Opposite ones have many, so they must not be."""
+    return normalized(np.concatenate([1 + _TINY**0.25 + dot(start, end), cross(start, end)], axis=-1))
+
+
 def to_matrix(rotations: Floats) -> Floats:
-    w, x, y, z = np.moveaxis(rotations, -1, 0)
-    entries = [
-        *(0.5 - y * y - z * z, x * y - w * z, x * z + w * y),
-        *(x * y + w * z, 0.5 - x * x - z * z, y * z - w * x),
-        *(x * z - w * y, y * z + w * x, 0.5 - x * x - y * y),
-    ]
-    return 2 * np.stack(entries, axis=-1).reshape(*rotations.shape[:-1], 3, 3)
+    pairs = rotations[..., :, np.newaxis] * rotations[..., np.newaxis, :]
+    return (pairs.reshape(*pairs.shape[:-2], 16) @ _MATRIX).reshape(*pairs.shape[:-2], 3, 3)
 
 
 def to_euler(rotations: Floats, order: str) -> Floats:

@@ -1,4 +1,4 @@
-"""What a VRM says about its shape keys, and Blender's glTF importer drops: their names, and its expressions."""
+"""What a VRM says and Blender's glTF importer drops: its keys' names, its expressions and its humanoid bones."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -34,3 +34,14 @@ def _meanings(document: dict[str, Any]) -> dict[str, KeyMeanings]:
         for index, name in enumerate(mesh["primitives"][0].get("extras", {}).get("targetNames", [])):
             found[number].setdefault(name, {index: 1.0})
     return {meshes[number].get("name") or f"Mesh_{number}": meanings for number, meanings in found.items()}
+
+
+def humanoid_bones(path: Path) -> dict[str, str]:
+    """Node names by VRM's bone names, with the first letter in upper case as ours have it."""
+    try:
+        document = glb.read(path)[0]
+        old, new = (document["extensions"].get(name, {}).get("humanoid", {}) for name in ("VRM", "VRMC_vrm"))
+        bones = {entry["bone"]: entry for entry in old.get("humanBones", [])} | new.get("humanBones", {})
+        return {name[0].upper() + name[1:]: document["nodes"][entry["node"]]["name"] for name, entry in bones.items()}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}

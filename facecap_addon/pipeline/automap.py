@@ -37,6 +37,7 @@ class AutoMapReport:
     unmatched_keys: tuple[str, ...]
     unused_channels: tuple[str, ...]
     """ARKit channels that move nothing."""
+    body_bones: int = 0
 
     def lines(self) -> list[str]:
         families = f" ({', '.join(self.families)})" if self.families else ""
@@ -47,6 +48,7 @@ class AutoMapReport:
             "Channels with nothing to drive": self.unused_channels,
         }
         summary = f"Mapped {len(self.matched) + len(self.approximated)} targets{families}"
+        summary += f" and {self.body_bones} body bones" if self.body_bones else ""
         return [summary, *(f"{title}: {', '.join(names)}" for title, names in lists.items() if names)]
 
     def __str__(self) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from ..core.names import NameIndex, words
 
+HELPER_PREFIXES = ("ORG-", "DEF-", "MCH-")
 _ENDINGS = ("", " joint", " jnt", " bone")
 _EYES = ("eye", "eyeball", "FaceEye")
 _ROLES = {
+    "hips": ("hips", "hip", "pelvis", "センター"),
     "head": ("head", "頭"),
     "neck": ("neck", "neck01", "neck1", "neckLower", "NeckTwist01", "首"),
     "jaw": ("jaw", "jaw_master", "MJaw", "JawRoot", "lowerJaw"),
@@ -25,4 +27,4 @@ def role_of(name: str) -> str | None:
 def find_named(role: str, names: Iterable[str]) -> str:
     """The plainest name wins, so a control comes before its `ORG-` and `DEF-` twins. Empty if there is none."""
     found = [name for name in names if role_of(name) == role]
-    return min(found, key=lambda name: (name[:4] in ("ORG-", "DEF-", "MCH-"), len(name)), default="")
+    return min(found, key=lambda name: (name[:4] in HELPER_PREFIXES, len(name)), default="")

@@ -71,6 +71,13 @@ class BoneOffset:
 
 
 @dataclass(frozen=True)
+class BodyBone:
+    bone: str
+    control: str = ""
+    """Its IK control: the goal of a hand, foot or toes; the pole of a lower limb; Rigify's swivel of an upper one."""
+
+
+@dataclass(frozen=True)
 class RigMapping:
     rows: tuple[Row, ...] = ()
     head: Joint = Joint()
@@ -84,3 +91,7 @@ class RigMapping:
     strengths: Mapping[str, float] = field(default_factory=dict)
     """By region; 1 where it is not given."""
     poses: Mapping[str, tuple[BoneOffset, ...]] = field(default_factory=dict)
+    bones: Mapping[str, BodyBone] = field(default_factory=dict)
+    """By humanoid name."""
+    use_fingers: bool = True
+    root_motion: bool = True

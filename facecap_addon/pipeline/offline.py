@@ -22,8 +22,9 @@ from .smoothing import smooth, without_spikes
 _LEAST_HEAD_SPIKE, _LEAST_HEAD_NOISE = 0.04, 0.001
 
 
-def frame_times(take: Take, fps: float) -> Floats:
-    return np.arange(round((take.lead_in + take.duration) * fps) + 1) / fps - take.lead_in
+def frame_times(take: Take, fps: float, until: float = 0) -> Floats:
+    """To the take's end, or to `until` where that is later."""
+    return np.arange(round((take.lead_in + max(take.duration, until)) * fps) + 1) / fps - take.lead_in
 
 
 def perform(take: Take, tuning: Tuning, times: Floats) -> Performance:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import FaceCapError
+from ..core.humanoid import BodyMotion
 from ..core.streams import Floats, Stream
 from .calibration import Calibration
 
@@ -37,6 +39,15 @@ class Tuning:
         return self.hold_gaze and self.smoothing > 0
 
 
+class Layout(NamedTuple):
+    """What a performance has, which decides what it drives on a rig."""
+
+    channels: tuple[str, ...]
+    has_head: bool
+    has_body: bool
+    has_fists: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Performance:
     """Finished motion, without gaps: one frame live, all of them in a bake. None where nothing was measured."""
@@ -45,7 +56,19 @@ class Performance:
     """The device's calibrated channels and the common ones."""
     head: Floats | None
     """(frames, 4), continuous, from the neutral pose."""
+    body: BodyMotion | None = None
+    """Where there is also a `head`, that one turns on the body's chest, in place of the body's own."""
 
     @property
     def frames(self) -> int:
-        return len(self.face) if self.face else 0 if self.head is None else len(self.head)
+        parts = self.face, self.head, self.body and self.body.root
+        return next((len(part) for part in parts if part is not None), 0)
+
+    @property
+    def layout(self) -> Layout:
+        channels, has_fists = self.face.channels if self.face else (), bool(self.body and self.body.fists is not None)
+        return Layout(channels, self.head is not None, self.body is not None, has_fists)
+
+    def rows(self, frames: slice) -> "Performance":
+        head = None if self.head is None else self.head[frames]
+        return Performance(self.face and self.face.rows(frames), head, self.body and self.body.rows(frames))

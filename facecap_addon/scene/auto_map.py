@@ -14,6 +14,7 @@ from ..pipeline.bone_names import find_named, role_of
 from ..pipeline.families.makers import CHARACTER_CREATOR
 from ..pipeline.mapping import BoneOffset, Joint, Row
 from .axes import facing, turning_axes
+from .body_map import map_body
 from .character import KEY_MEANINGS, Character, key_names, shape_keys
 from .mappings import mapping_of, require_character, set_mapping
 from .properties import FaceCapPerformer as Performer
@@ -45,7 +46,9 @@ def auto_map(performer: Performer) -> AutoMapReport:
     if joints["left_eye"].object:
         report = replace(report, unused_channels=tuple(c for c in report.unused_channels if "eyeLook" not in c))
 
-    set_mapping(performer, replace(before, rows=rows, poses=poses, **joints))  # type: ignore[arg-type]
+    bones = map_body(character.armature)
+    report = replace(report, body_bones=len(bones))
+    set_mapping(performer, replace(before, rows=rows, poses=poses, bones=bones, **joints))  # type: ignore[arg-type]
     if len(performer.examples):
         refit(performer)
     performer.report = "\n".join(report.lines())

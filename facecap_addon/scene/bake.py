@@ -8,7 +8,8 @@ from bpy.types import Action
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
-from ..core.regions import REGIONS
+from ..core.regions import BAKED_REGIONS
+from ..core.streams import BODY, FACE
 from ..pipeline.gaps import long_gaps
 from . import layers, live
 from .actions import active_action, active_container, active_curves, check_animatable, new_action, play
@@ -38,7 +39,7 @@ def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: 
     entry, scene = take or require_take(performer), scene_of(performer)
     placed = place(performer, entry, calibration)
     first, last = _frames(performer, placed)
-    is_retake = performer.use_punch or len(performer.regions) < len(REGIONS)
+    is_retake = performer.use_punch or len(performer.regions) < len(BAKED_REGIONS)
 
     with live.suspended():
         by_owner: dict[Any, list[Track]] = defaultdict(list)
@@ -103,9 +104,10 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
 
 
 def _mark_gaps(performer: Performer, placed: Placed, first: int, last: int, is_retake: bool) -> None:
-    scene, name = scene_of(performer), f"No face: {performer.name}"
+    scene, names = scene_of(performer), [f"No {part}: {performer.name}" for part in (FACE, BODY)]
+    name = names[placed.take.main_stream.name == BODY]
     for marker in list(scene.timeline_markers):
-        if marker.name == name and (first <= marker.frame <= last or not is_retake):
+        if marker.name in names and (first <= marker.frame <= last or not is_retake):
             scene.timeline_markers.remove(marker)
     for start, end in (long_gaps(placed.take) * scene_fps(scene) + placed.zero_frame).tolist():
         if end > first and start <= last:

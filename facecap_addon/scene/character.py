@@ -9,6 +9,8 @@ from bpy.types import Key, Object
 
 KEY_MEANINGS = "facecap_key_meanings"
 """On a mesh's shape keys, as JSON: the names that its file gave them, each with its keys and their weights."""
+HUMANOID_BONES = "facecap_humanoid_bones"
+"""On an armature, as JSON: the bone that its file gave for each humanoid name."""
 
 
 @dataclass(frozen=True)

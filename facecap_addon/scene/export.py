@@ -153,7 +153,7 @@ def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
         play(owner, action)
     with bpy.context.temp_override(object=character.armature, active_object=character.armature):
         bpy.ops.export_anim.bvh(filepath=str(path), frame_start=scene.frame_start, frame_end=scene.frame_end)
-    return [BVH_WARNING]
+    return [BVH_WARNING] if character.meshes else []
 
 
 EXPORTERS = {".fbx": _fbx, ".glb": _gltf, ".bvh": _bvh}

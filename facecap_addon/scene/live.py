@@ -1,16 +1,20 @@
 """The connected performers, and the tick that moves them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import bpy
 
+from ..capture.catalog import SOURCES
 from ..capture.connection import Connection
 from ..core.errors import FaceCapError
 from ..core.status import Status
 from ..pipeline.training import POSES
+from ..sources.base import SourceSettings
 from . import recovery, stills
-from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings
+from .feeds import Feed
+from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings, subject_of
 from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 from .session import Session
@@ -40,8 +44,12 @@ def prompts_of(performer: Performer) -> Prompts:
     return session.prompts
 
 
-def sharing(connection: Connection) -> list[Session]:
-    return [session for session in sessions.values() if session.connection is connection]
+def _feeds() -> list[Feed]:
+    return [feed for session in sessions.values() for feed in session.feeds]
+
+
+def sharing(connection: Connection) -> list[Feed]:
+    return [feed for feed in _feeds() if feed.connection is connection]
 
 
 def status(performer: Performer) -> Status:
@@ -58,9 +66,30 @@ def connect(performer: Performer) -> None:
     if not sessions:
         recovery.start_clock()
     stills.preview.restore()
-    settings = source_settings(performer)
-    same = (session.connection for session in sessions.values() if session.connection.settings == settings)
-    sessions[key_of(performer)] = Session(performer, next(same, None) or Connection(settings))
+    sources = [(performer.source, source_settings(performer.source))]
+    if performer.use_body_source:
+        if not SOURCES[performer.body_source.kind].has_body:
+            raise FaceCapError("This device gives no body. Choose a Kinect, VMC or Replay under Body")
+        sources.append((performer.body_source, replace(source_settings(performer.body_source), body=True)))
+    feeds: list[Feed] = []
+    with ExitStack() as undo:
+        for source, settings in sources:
+            connection = _open_connection(settings, [*_feeds(), *feeds])
+            if connection is None:
+                undo.callback((connection := Connection(settings)).close)
+            feeds.append(Feed(connection, subject_of(source)))
+        undo.pop_all()
+    sessions[key_of(performer)] = Session(performer, feeds)
+
+
+def _open_connection(settings: SourceSettings, feeds: list[Feed]) -> Connection | None:
+    """A sensor or a port serves everyone who chose it."""
+    for open_ in (feed.connection for feed in feeds):
+        if replace(open_.settings, body=settings.body) == settings:
+            if settings.body and not open_.settings.body:
+                raise FaceCapError("This device is connected without Body. Turn that on for all who use it")
+            return open_
+    return None
 
 
 def disconnect(performer: Performer) -> None:
@@ -79,14 +108,14 @@ def _end(key: PerformerKey) -> None:
     session = sessions.pop(key, None)
     if session is None:
         return
-    if sharing(session.connection):
-        if session.recording:
-            session.connection.finish_recording(session.recording)
-    else:
-        session.connection.close()
+    for feed in session.feeds:
+        if not sharing(feed.connection):
+            feed.connection.close()
+        elif feed.recording:
+            feed.connection.finish_recording(feed.recording)
     session.restore()
-    session.collect_take()
-    if ending := session.connection.status if session.connection.status.fatal else session.problem:
+    session.collect_takes()
+    if ending := session.failure or session.problem:
         _endings[key] = ending
     if performer := find_performer(key):
         # The pose from before is stale for whatever is keyed, if the frame has changed since.
@@ -97,20 +126,18 @@ def _end(key: PerformerKey) -> None:
 def tick() -> bool:
     """Show each performer's newest sample. True if a character changed."""
     changed = False
-    arrivals = {connection: connection.poll() for connection in {s.connection for s in sessions.values()}}
+    arrivals = {connection: connection.poll() for connection in {feed.connection for feed in _feeds()}}
     for key, session in list(sessions.items()):
         performer = find_performer(key)
-        if performer is None or session.connection.status.fatal:
+        # While one of two devices still records, the failure of the other must not end the performance.
+        if performer is None or (session.failure and not session.is_still_recording):
             _end(key)
             changed = True
             continue
-        streams = arrivals[session.connection]
-        if session.subject is None:
-            taken = {other.subject for other in sharing(session.connection)} - {""}
-            session.subject = next((stream.subject for stream in streams if stream.subject not in taken), None)
+        streams = [feed.own(arrivals[feed.connection], sharing(feed.connection)) for feed in session.feeds]
         if not bpy.app.is_job_running("RENDER"):
-            changed |= session.update(performer, [stream for stream in streams if stream.subject == session.subject])
-        session.collect_take()
+            changed |= session.update(performer, streams[0], streams[-1])
+        session.collect_takes()
     if sessions and recovery.is_due() and not any(session.prompt for session in sessions.values()):
         recovery.save_copy()
     return changed
@@ -151,3 +178,10 @@ def train(performer: Performer, poses: Sequence[str] = tuple(POSES)) -> None:
     if unknown := set(poses) - POSES.keys():
         raise FaceCapError(f"There is no pose '{min(unknown)}'. Choose from {', '.join(POSES)}")
     prompts_of(performer).train(poses)
+
+
+def capture_t_pose(performer: Performer) -> None:
+    """Ask for a T-pose over the next ticks, then store the performer's bone lengths for their next takes."""
+    if not require_session(performer).body.motion:
+        raise FaceCapError("No body has been seen. Turn on Body, connect, and step back")
+    prompts_of(performer).ask_for_t_pose()

@@ -8,11 +8,13 @@ from bpy.types import Object
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.humanoid import BONES
 from ..core.names import WEIGHT_NAMES
 from ..core.regions import REGIONS
 from ..formats.documents import read_document, write_document
 from ..pipeline.bone_names import find_named
-from ..pipeline.mapping import JOINTS, BoneOffset, Joint, Points, RigMapping, Row
+from ..pipeline.mapping import JOINTS, BodyBone, BoneOffset, Joint, Points, RigMapping, Row
+from .body_map import map_body
 from .character import Character, character_of, key_names
 from .performers import blender_path, from_group, to_group
 from .properties import FaceCapPerformer as Performer
@@ -70,7 +72,8 @@ def mapping_of(performer: Performer) -> RigMapping:
     }
     strengths = {region: getattr(performer.strengths, region) for region in REGIONS}
     rows = tuple(map(row_of, performer.rows))
-    return from_group(RigMapping, performer, rows=rows, strengths=strengths, poses=poses, **joints)
+    bones = {entry.name: from_group(BodyBone, entry) for entry in performer.bones if entry.bone}
+    return from_group(RigMapping, performer, rows=rows, strengths=strengths, poses=poses, bones=bones, **joints)
 
 
 def set_mapping(performer: Performer, mapping: RigMapping) -> None:
@@ -86,7 +89,11 @@ def set_mapping(performer: Performer, mapping: RigMapping) -> None:
         to_group(joint, getattr(performer, role), object=owner or (character.armature if joint.bone else None))
     for region in REGIONS:
         setattr(performer.strengths, region, mapping.strengths.get(region, 1))
-    for name in ("neck_share", "mirror", "protect_lips"):
+    performer.bones.clear()
+    for role in BONES:
+        to_group(mapping.bones.get(role, BodyBone("")), entry := performer.bones.add())
+        entry.name = role
+    for name in ("neck_share", "mirror", "protect_lips", "use_fingers", "root_motion"):
         setattr(performer, name, getattr(mapping, name))
     performer.active_row, performer.report = 0, ""
 
@@ -114,4 +121,5 @@ def _respelled(mapping: RigMapping, character: Character) -> RigMapping:
     bones = character.armature.pose.bones.keys() if character.armature and character.armature.pose else []
     lost = [role for role in JOINTS if getattr(mapping, role).bone not in ("", *bones)]
     joints: dict[str, Any] = {role: Joint("", find_named(role, bones)) for role in lost}
-    return replace(mapping, rows=rows, **joints)
+    fits = mapping.bones and all(entry.bone in bones for entry in mapping.bones.values())
+    return replace(mapping, rows=rows, bones=mapping.bones if fits else map_body(character.armature), **joints)

@@ -101,12 +101,24 @@ def blender_path(path: AnyPath) -> Path:
     return Path(bpy.path.abspath(str(path))).absolute()
 
 
-def source_settings(performer: Performer) -> SourceSettings:
-    source = performer.source
+def source_settings(source: Any) -> SourceSettings:
     chosen = {name: getattr(source, name) for name in SOURCES[source.kind].fields}
     if chosen.get("path"):
         chosen["path"] = str(blender_path(chosen["path"]))
-    return with_usual_port(SourceSettings(source.kind, **chosen))
+    return with_usual_port(SourceSettings(source.kind, body=source.body and SOURCES[source.kind].has_body, **chosen))
+
+
+def subject_of(source: Any) -> str | None:
+    """Whose samples to follow; None for the first free ones."""
+    if SOURCES[source.kind].sees_people:
+        return str(source.person) if source.person > 1 else ""
+    return (source.subject or None) if source.kind == "livelinkface" else None
+
+
+def face_owns_head(performer: Performer, *, is_apart: bool) -> bool:
+    """One device's head is already in its body. And a character without a head in its bone table needs the face's."""
+    has_head = "Head" in performer.bones and performer.bones["Head"].bone
+    return not has_head or (is_apart and performer.head_owner == "FACE")
 
 
 def corrections_of(owner: Any) -> Corrections:

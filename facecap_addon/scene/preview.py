@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.streams import Floats
-from ..pipeline.performance import Performance
+from ..pipeline.performance import Layout, Performance
 from .character import character_of
 from .mappings import mapping_of
 from .properties import FaceCapPerformer as Performer
@@ -24,11 +24,11 @@ class Preview:
         return self._bound is not None
 
     def show(self, performer: Performer, performance: Performance) -> None:
-        layout = performance.face.channels if performance.face else (), performance.head is not None
+        layout = performance.layout
         if self._bound and self._bound.layout == layout and self._bound.show(performance):
             return
         self.restore()
-        self._bound = _Bound(Rig(mapping_of(performer), character_of(performer), *layout), layout)
+        self._bound = _Bound(Rig(mapping_of(performer), character_of(performer), layout), layout)
         self._bound.show(performance)
 
     def restore(self) -> None:
@@ -44,7 +44,7 @@ class Preview:
 
 
 class _Bound:
-    def __init__(self, rig: Rig, layout: tuple[tuple[str, ...], bool]) -> None:
+    def __init__(self, rig: Rig, layout: Layout) -> None:
         self.rig, self.layout = rig, layout
         self.row_values: Floats = np.empty(0)
         self._places = group_places(mover.place for mover in rig.movers)

@@ -22,6 +22,8 @@ def mapping_problems(performer: Performer) -> list[str]:
         concerned[row_problem(performer, row, character) if row.enabled else ""].append(row.target)
     for role in JOINTS:
         concerned[joint_problem(getattr(performer, role))].append(role.replace("_", " "))
+    for entry in performer.bones:
+        concerned[body_bone_problem(entry, character)].append(entry.name)
     return [f"{shorten(', '.join(names), 80)}: {problem}" for problem, names in concerned.items() if problem]
 
 
@@ -79,6 +81,15 @@ def joint_problem(joint: Any) -> str:
     if holder is None:
         return f"The bone {joint.bone} is missing. Choose another"
     return _transform_problem(holder) if can_turn(holder) else "Set this object's rotation mode to Euler or Quaternion"
+
+
+def body_bone_problem(entry: Any, character: Character) -> str:
+    bones: Any = character.armature.pose.bones if character.armature and character.armature.pose else {}
+    if missing := [name for name in (entry.bone, entry.control) if name and name not in bones]:
+        return f"The bone {missing[0]} is missing. Choose another"
+    if entry.name == "Hips" and entry.bone and bones[entry.bone].bone.use_connect:
+        return f"{entry.bone} is connected to its parent, so it cannot travel. Turn off Connected in Edit Mode"
+    return _transform_problem(bones[entry.control or entry.bone]) if entry.bone else ""
 
 
 def _transform_problem(holder: Any) -> str:

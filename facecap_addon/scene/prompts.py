@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from ..core.streams import Stream
+from ..core.streams import BODY, Stream
 from ..pipeline.performance import Performance
 from ..pipeline.training import Hold, Training
+from ..solve.body.lengths import measure
 from . import revision, stills
 from .performers import calibration_of, set_calibration
 from .profiles import device_of
@@ -22,24 +23,32 @@ class Prompts:
         """From the last training."""
         self._training: Training | None = None
         self._asked: tuple[Hold, FaceHandler] | None = None
+        self._t_pose: Hold | None = None
 
     @property
     def text(self) -> str:
-        return self._training.prompt if self._training else self._asked[0].prompt if self._asked else ""
+        asking = self._training or self._t_pose or (self._asked and self._asked[0])
+        return asking.prompt if asking else ""
 
     def demonstration(self) -> Performance | None:
         """The pose that the character shows while it is being trained."""
         return stills.posed(dict.fromkeys(self._training.pose.channels, 1.0)) if self._training else None
 
     def train(self, poses: Sequence[str]) -> None:
-        self._training, self._asked = Training(poses) if poses else None, None
+        self.cancel()
+        self._training = Training(poses) if poses else None
 
     def ask_for_face(self, instruction: str, then: FaceHandler) -> None:
         """`then` gets the calibrated face that the performer holds after a countdown."""
-        self._training, self._asked = None, (Hold(instruction), then)
+        self.cancel()
+        self._asked = Hold(instruction), then
+
+    def ask_for_t_pose(self) -> None:
+        self.cancel()
+        self._t_pose = Hold("Face the sensor, arms out to the sides")
 
     def cancel(self) -> None:
-        self._training = self._asked = None
+        self._training = self._asked = self._t_pose = None
 
     def add_raw(self, performer: Performer, streams: list[Stream]) -> None:
         if (training := self._training) is None:
@@ -51,6 +60,11 @@ class Prompts:
             set_calibration(performer, training.result(calibration_of(performer)))
             performer.calibration.device = device_of(performer)
             self.weak_channels, self.weak_poses = training.weak_channels, training.weak_poses
+
+    def add_body(self, performer: Performer, streams: list[Stream]) -> None:
+        for body in streams if self._t_pose else ():
+            if self._t_pose and body.name == BODY and body.measured().all() and (held := self._t_pose.add(body)):
+                self._t_pose, performer.body_lengths = None, measure(held).tolist()
 
     def add_finished(self, performer: Performer, face: Stream | None) -> None:
         """Raises FaceCapError where the held face is of no use."""

@@ -16,13 +16,14 @@ from bpy.types import Object, PropertyGroup, Text
 
 from ..capture.catalog import SOURCES
 from ..core.network import ALL_INTERFACES
-from ..core.regions import REGIONS
+from ..core.joints import JOINT_NAMES
+from ..core.regions import BAKED_REGIONS, REGIONS
 from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
 from . import table_properties
 from .settings import PATH, factor, performer_of, setting
-from .table_properties import FaceCapJoint, FaceCapPose, FaceCapRecord, FaceCapRow, FaceCapStrengths
+from .table_properties import FaceCapBodyBone, FaceCapJoint, FaceCapPose, FaceCapRecord, FaceCapRow, FaceCapStrengths
 
 VERSION = 1
 
@@ -94,6 +95,8 @@ class FaceCapSource(PropertyGroup):
     vertices: setting(BoolProperty, "Face Vertices", "Also record the 1,347 face vertices, 30 MB a minute")
     bind: setting(StringProperty, "Listen On", "One of this computer's addresses, or all", default=ALL_INTERFACES)
     subject: setting(StringProperty, "Subject", "Which phone, when several send to one port; empty takes the next")
+    body: setting(BoolProperty, "Body", "Also capture the body. Stand where the sensor sees you from head to foot")
+    person: setting(IntProperty, "Person", "Who to follow; only the first has a face", default=1, min=1, max=6)
 
 
 class FaceCapCorrections(PropertyGroup):
@@ -105,6 +108,9 @@ class FaceCapCorrections(PropertyGroup):
 
 
 class FaceCapTake(PropertyGroup):
+    uid: StringProperty(options={"HIDDEN"})
+    has_body: BoolProperty(options={"HIDDEN"})
+    body_take: setting(StringProperty, "Body", "The uid of the take whose body plays with this one")
     path: StringProperty(name="File", subtype="FILE_PATH", **PATH)
     last_seen: StringProperty(description="The absolute path, for when the .blend has moved without its takes")
     duration: FloatProperty(name="Duration", options=set())
@@ -112,7 +118,7 @@ class FaceCapTake(PropertyGroup):
         FloatProperty, "Rate", "Samples per second of a file without times, else 0", min=0, update=_reading_changed
     )
     timecode_base: setting(IntProperty, "Time Code Base", "0 finds it from the data", min=0, update=_reading_changed)
-    subject: setting(StringProperty, "Face", "Which face, in a file that has several", update=_reading_changed)
+    subject: setting(StringProperty, "Subject", "Which face or person, in a file that has several", update=_reading_changed)
     corrections: PointerProperty(type=FaceCapCorrections)
     packed: PointerProperty(type=Text)
     note: StringProperty(name="Note")
@@ -132,6 +138,18 @@ class FaceCapPerformer(PropertyGroup):
     character: setting(PointerProperty, "Character", "Its armature, or any of its meshes", type=Object)
     parts: CollectionProperty(type=FaceCapPart, description="Objects of the character that are not attached to it")
     source: PointerProperty(type=FaceCapSource)
+    use_body_source: setting(BoolProperty, "Body from Another Device", "Such as a Kinect, while a phone gives the face")
+    body_source: PointerProperty(type=FaceCapSource)
+    head_owner: setting(
+        EnumProperty,
+        "Head From",
+        "Which of two devices, or of two takes, turns the head",
+        items=[("FACE", "Face", "It turns on the body's chest", 0), ("BODY", "Body", "", 1)],
+    )
+    body_lengths: setting(
+        FloatVectorProperty, "Bone Lengths", "From a T-pose, in meters; zeros when not captured", size=len(JOINT_NAMES)
+    )
+    plant_feet: setting(BoolProperty, "Plant Feet", "In a bake, hold a foot still while it stands", default=True)
     corrections: PointerProperty(type=FaceCapCorrections)
 
     rows: CollectionProperty(type=FaceCapRow)
@@ -142,6 +160,10 @@ class FaceCapPerformer(PropertyGroup):
     left_eye: PointerProperty(type=FaceCapJoint)
     right_eye: PointerProperty(type=FaceCapJoint)
     poses: CollectionProperty(type=FaceCapPose)
+    bones: CollectionProperty(type=FaceCapBodyBone)
+    active_bone: IntProperty(name="Bone", options=set())
+    use_fingers: setting(BoolProperty, "Fingers", "Close the fingers when the hand closes", default=True)
+    root_motion: setting(BoolProperty, "Root Motion", "Travel across the floor; else stay in place", default=True)
     examples: CollectionProperty(type=FaceCapRecord)
     strengths: PointerProperty(type=FaceCapStrengths)
     protect_lips: setting(
@@ -194,8 +216,8 @@ class FaceCapPerformer(PropertyGroup):
         EnumProperty,
         "Regions",
         "Bake only these, and keep the animation of the others",
-        items=[(*region, "") for region in REGIONS.items()],
-        default=set(REGIONS),
+        items=[(*region, "") for region in BAKED_REGIONS.items()],
+        default=set(BAKED_REGIONS),
         options={"ENUM_FLAG"},
     )
     use_punch: setting(BoolProperty, "Punch In", "Bake only a range of frames, and keep the animation around it")

@@ -1,6 +1,6 @@
 """Starts and stops takes."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ..core.clock import now
 from ..core.errors import FaceCapError
@@ -8,10 +8,10 @@ from ..core.files import next_numbered
 from ..formats import take_file
 from ..formats.documents import to_json
 from . import journal, live
-from .performers import calibration_of, corrections_of, scene_fps, scene_of
+from .performers import calibration_of, corrections_of, key_of, scene_fps, scene_of
 from .properties import FaceCapPerformer as Performer
 from .properties import settings_of
-from .takes import takes_folder
+from .takes import Listing, takes_folder
 
 
 def start_recording(*performers: Performer) -> None:
@@ -20,7 +20,7 @@ def start_recording(*performers: Performer) -> None:
     for performer, session in zip(performers, sessions, strict=True):
         if session.recording:
             raise FaceCapError("A take is being recorded. Stop it first")
-        if session.subject is None and len(live.sharing(session.connection)) > 1:
+        if any(feed.subject is None and len(live.sharing(feed.connection)) > 1 for feed in session.feeds):
             raise FaceCapError(f"No phone of its own has reached {performer.name} yet. Wait, or type its Subject")
     pressed_at, together = now(), len(performers) > 1
     for performer, session in zip(performers, sessions, strict=True):
@@ -32,21 +32,28 @@ def start_recording(*performers: Performer) -> None:
             "performer": performer.name,
             "calibration": to_json(calibration_of(performer)),
             "corrections": asdict(corrections_of(performer)),
-            **({"lead_in": 0} if together or settings.play_timeline else {}),
+            **({"lead_in": 0} if together or settings.play_timeline or len(session.feeds) > 1 else {}),
+            **({"body_lengths": list(performer.body_lengths)} if any(performer.body_lengths) else {}),
         }
         seconds = settings.stop_after
         if settings.play_timeline:
             scene.sync_mode = "AUDIO_SYNC"  # Slow playback would drift away from the take.
             end = performer.punch_out + performer.blend_frames if performer.use_punch else scene.frame_end
             seconds = seconds or max(end - scene.frame_current + 1, 1) / scene_fps(scene)
-        session.connection.record(path, pressed_at + settings.countdown, seconds, meta, session.subject)
-        journal.remember(path)
-        session.timeline_frame = scene.frame_current if settings.play_timeline else None
-        session.recording, session.problem = path, None
+        session.timeline_frame, session.problem = scene.frame_current if settings.play_timeline else None, None
+        listings = [Listing(key_of(performer), session.timeline_frame) for _ in session.feeds]
+        listings[0] = replace(listings[0], body_take="".join(other.uid for other in listings[1:]))
+        paths = path, path.with_stem(f"{path.stem}_body")
+        for feed, listing, own_path in zip(session.feeds, listings, paths, strict=False):
+            feed.connection.record(own_path, pressed_at + settings.countdown, seconds, meta, feed.subject)
+            journal.remember(own_path)
+            feed.recording, feed.listing = own_path, listing
+            meta = {name: value for name, value in meta.items() if name not in ("calibration", "corrections")}
 
 
 def stop_recording(*performers: Performer) -> None:
     """End the takes. A later `tick()` lists them."""
     for session in map(live.require_session, performers):
-        if session.recording:
-            session.connection.stop_recording(session.recording)
+        for feed in session.feeds:
+            if feed.recording:
+                feed.connection.stop_recording(feed.recording)

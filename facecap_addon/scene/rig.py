@@ -14,12 +14,12 @@ from ..core.regions import region_of
 from ..core.streams import Floats, Indices
 from ..pipeline.mapper import Mapper
 from ..pipeline.mapping import RigMapping, Row
-from ..pipeline.performance import Performance
+from ..pipeline.performance import Layout, Performance
 from . import skeleton
+from .body_rig import bind_body
+from .movers import Mover, mover_of, spans_by_mode, stored_rotations
 from .character import Character, shape_keys
 from .targets import ObjectRef, Place, number_properties, place_of, property_places
-
-_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,19 +44,9 @@ class DrivenProperty:
     output: int
 
 
-@dataclass(frozen=True, eq=False)
-class Mover:
-    """The location, rotation or scale of a pose bone; or an object's delta, which leaves what the user set alone."""
-
-    place: Place
-    attribute: str
-    mode: str
-    """A rotation mode, or "location" or "scale"."""
-    region: str
-
-
 class Rig:
-    def __init__(self, mapping: RigMapping, character: Character, channels: tuple[str, ...], has_head: bool) -> None:
+    def __init__(self, mapping: RigMapping, character: Character, layout: Layout) -> None:
+        channels = layout.channels
         self.mapper = Mapper(mapping, channels)
         self.meshes: list[KeyedMesh] = []
         self.properties: list[DrivenProperty] = []
@@ -70,7 +60,10 @@ class Rig:
         self._first_links = np.flatnonzero(np.diff([output for _, output in self._links], prepend=-1))
         self._linked_rows = np.array([row for row, _ in self._links], np.intp)
         self._lowest, self._highest = np.array(self._limits, np.float32).reshape(-1, 2).T
-        self._bind_movers(skeleton.Influences(mapping, character, self.mapper.rows, channels, has_head))
+        self._body = bind_body(mapping, character.armature, layout)
+        has_head = layout.has_head and not (self._body and self._body.turns_the_head)
+        influences = skeleton.Influences(mapping, character, self.mapper.rows, channels, has_head)
+        self._bind_movers(influences, self._body.movers if self._body else [])
         self._gaze = np.array([[channel == name for name in GAZE] for channel in channels], np.float32)
 
     def _add_output(self, rows: list[int], lowest: float, highest: float) -> int:
@@ -107,27 +100,22 @@ class Rig:
             output = self._add_output(rows, max(limits["min"], -1e30), min(limits["max"], 1e30))
             self.properties.append(DrivenProperty(place, name, output))
 
-    def _bind_movers(self, influences: skeleton.Influences) -> None:
+    def _bind_movers(self, influences: skeleton.Influences, body_movers: list[Mover]) -> None:
         movers = []
         places: dict[Any, Place] = {}
+        taken = {(mover.place.get(), mover.attribute) for mover in body_movers}
         for (holder, aspect), matrix in influences.matrices.items():
-            mode = holder.rotation_mode if aspect == "rotation" else aspect
-            attribute = _ROTATIONS.get(mode, "rotation_euler") if aspect == "rotation" else aspect
             strongest = int(np.abs(matrix).sum(axis=1).argmax())
             if strongest >= skeleton.FIRST_ROW:
                 region = region_of(self.mapper.rows[strongest - skeleton.FIRST_ROW].channel)
             else:
                 region = "head" if strongest < skeleton.HEAD_INPUTS.stop else "gaze"
-            prefix = "delta_" if isinstance(holder, Object) else ""
-            movers.append(
-                (Mover(places.setdefault(holder, place_of(holder)), prefix + attribute, mode, region), matrix)
-            )
+            mover = mover_of(holder, places.setdefault(holder, place_of(holder)), aspect, region)
+            if (holder, mover.attribute) not in taken:
+                movers.append((mover, matrix))
         movers.sort(key=lambda entry: entry[0].mode)
-        self.movers = [mover for mover, _ in movers]
-        modes = [mover.mode for mover in self.movers]
-        self._modes = {
-            mode: slice(modes.index(mode), modes.index(mode) + modes.count(mode)) for mode in dict.fromkeys(modes)
-        }
+        self._modes = spans_by_mode([mover for mover, _ in movers])
+        self.movers = [*body_movers, *(mover for mover, _ in movers)]
         matrix = np.hstack([np.empty((skeleton.FIRST_ROW + len(self.mapper.rows), 0)), *(m for _, m in movers)])
         self._by_head, self._by_eyes = (
             matrix[skeleton.HEAD_INPUTS],
@@ -153,7 +141,9 @@ class Rig:
 
     def motions(self, performance: Performance, row_values: Floats) -> Iterator[Floats]:
         """(frames, movers, 3 or 4) for each mode in turn, which is the order of `movers`."""
-        if not self.movers:
+        if self._body:
+            yield from self._body.motions(performance)
+        if not self._modes:
             return
         total = row_values.take(self._pose_rows, axis=1) @ self._by_rows if len(self._pose_rows) else self._still
         if performance.head is not None:
@@ -161,29 +151,15 @@ class Rig:
         if self._has_eyes and performance.face:
             angles = performance.face.values @ self._gaze
             total = total + skeleton.eye_inputs(angles, aims=bool(self._has_aims)) @ self._by_eyes
-        vectors = total.reshape(performance.frames, -1, 3)
+        vectors = np.broadcast_to(total, (performance.frames, len(self._still))).reshape(performance.frames, -1, 3)
         for mode, span in self._modes.items():
-            yield _stored_form(vectors[:, span], mode)
+            if mode in ("location", "scale"):
+                yield vectors[:, span] + (mode == "scale")
+            else:
+                yield stored_rotations(rotations.from_vector(vectors[:, span]), mode)
 
 
 def places_of_property(row: Row, character: Character) -> list[Place]:
     owners = [bpy.data.objects[row.object]] if row.object else character.objects
     places = [place for owner in owners for place in property_places(owner, row.bone)]
     return [place for place in places if row.target in number_properties(place.get())]
-
-
-def _stored_form(vectors: Floats, mode: str) -> Floats:
-    if mode in ("location", "scale"):
-        return vectors + (mode == "scale")
-    if mode == "AXIS_ANGLE":
-        angles = np.linalg.norm(vectors, axis=-1, keepdims=True)
-        return np.concatenate([angles, np.where(angles > 1e-9, vectors / np.maximum(angles, 1e-9), (0, 1, 0))], axis=-1)
-    turns = rotations.from_vector(vectors)
-    if mode == "QUATERNION":
-        return turns
-    angles = rotations.to_euler(turns, mode)
-    return (
-        angles
-        if len(angles) == 1
-        else np.stack([rotations.continuous_euler(a, mode) for a in angles.swapaxes(0, 1)], 1)
-    )

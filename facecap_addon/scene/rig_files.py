@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, written_whole
 from ..formats import vrm
-from .character import KEY_MEANINGS, find_character, key_names
+from .character import HUMANOID_BONES, KEY_MEANINGS, find_character, key_names
 from .performers import active_performer, add_performer, blender_path, current_scene
 from .properties import FaceCapPerformer as Performer
 
@@ -65,9 +65,12 @@ def _import(file: Path) -> None:
     if file.suffix.lower() == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(file))
     elif file.suffix.lower() in (".glb", ".gltf", ".vrm"):
-        before = set(bpy.data.meshes)
+        before, objects = set(bpy.data.meshes), set(bpy.data.objects)
         bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
         _note_key_meanings(set(bpy.data.meshes) - before, vrm.key_meanings(file))
+        if humanoid := vrm.humanoid_bones(file):
+            for armature in (part for part in set(bpy.data.objects) - objects if part.type == "ARMATURE"):
+                armature[HUMANOID_BONES] = json.dumps(humanoid)
     else:
         raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb or .vrm")
 

@@ -9,17 +9,18 @@ from .auto_map import auto_map
 from .performers import active_performer, add_performer, current_scene, set_character
 from .properties import FaceCapPerformer as Performer
 
-_COLLECTION = "FaceCap Sample"
 _PACKAGE = Path(__file__).parents[1]
 # The zip and the wheel carry the folder inside the package; in a checkout it lies beside it.
-SAMPLE_FILE = (_PACKAGE if (_PACKAGE / "sample_rigs").exists() else _PACKAGE.parent) / "sample_rigs/sample_head.blend"
+_FOLDER = (_PACKAGE if (_PACKAGE / "sample_rigs").exists() else _PACKAGE.parent) / "sample_rigs"
+SAMPLE_FILE = _FOLDER / "sample_head.blend"
 
 
-def add_sample_character() -> Performer:
-    """Add the sample head at the 3D cursor, mapped. It goes to the active performer if that has no character."""
+def add_sample_character(*, with_body: bool = False) -> Performer:
+    """Add the sample head or figure at the 3D cursor, mapped. The active performer gets it, if that has none."""
+    file, name = (_FOLDER / "sample_figure.blend", "FaceCap Figure") if with_body else (SAMPLE_FILE, "FaceCap Sample")
     libraries: Any = bpy.data.libraries
-    with libraries.load(str(SAMPLE_FILE)) as (_, loaded):
-        loaded.collections = [_COLLECTION]
+    with libraries.load(str(file)) as (_, loaded):
+        loaded.collections = [name]
     (collection,) = loaded.collections
     scene = current_scene()
     scene.collection.children.link(collection)
@@ -28,7 +29,7 @@ def add_sample_character() -> Performer:
     performer = active_performer()
     if performer is None or performer.character:
         performer = add_performer()
-        performer.source.kind = "replay"
+        performer.source.kind, performer.source.body = "replay", with_body
     set_character(performer, armature)
     auto_map(performer)
     return performer

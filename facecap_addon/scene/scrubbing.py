@@ -45,7 +45,4 @@ def _show(performer: Performer) -> None:
         _cache = state, place(performer, require_take(performer))
     placed = _cache[1]
     index = min(max(scene_of(performer).frame_current, placed.first_frame), placed.last_frame) - placed.first_frame
-    face, head, moment = placed.performance.face, placed.performance.head, slice(index, index + 1)
-    stills.preview.show(
-        performer, Performance(face.rows(moment) if face else None, None if head is None else head[moment])
-    )
+    stills.preview.show(performer, placed.performance.rows(slice(index, index + 1)))

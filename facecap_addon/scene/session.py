@@ -6,16 +6,17 @@ from math import ceil, inf
 from pathlib import Path
 
 from ..capture.catalog import SOURCES
-from ..capture.connection import Connection
-from ..capture.headless import read_recording
+from ..capture.recorder import Recording
 from ..core.clock import now
 from ..core.errors import FaceCapError
 from ..core.status import NO_FACE, Status
-from ..core.streams import FACE, HEAD, Stream, join
+from ..core.streams import BODY, FACE, HEAD, Floats, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
-from . import journal, recovery, revision, takes
-from .performers import corrections_of, key_of, tuning_of
+from . import revision
+from .feeds import Feed
+from .live_body import FollowedBody
+from .performers import corrections_of, face_owns_head, tuning_of
 from .preview import Preview
 from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
@@ -26,13 +27,12 @@ _CATCH_UP_SAMPLES = 8
 
 
 class Session:
-    def __init__(self, performer: Performer, connection: Connection) -> None:
-        self.connection = connection
-        self.subject: str | None = (
-            (performer.source.subject or None) if connection.settings.name == "livelinkface" else None
-        )
-        """Whose samples these are; None until the first free one comes."""
-        self.recording: Path | None = None
+    def __init__(self, performer: Performer, feeds: list[Feed]) -> None:
+        self.feeds = feeds
+        """The face's is first and the body's last; they may be one."""
+        self.connection = feeds[0].connection
+        self.body = FollowedBody()
+        self.body.configure(performer)
         self.timeline_frame: int | None = None
         """Where the timeline starts to play with the present recording, if it does."""
         self.problem: Status | None = None
@@ -42,7 +42,8 @@ class Session:
         """The last raw face sample."""
         self.delay = 0.0
         """Seconds from that sample's capture to its display."""
-        self._key = key_of(performer)
+        self._head: Floats | None = None
+        self._face_owns_head = face_owns_head(performer, is_apart=len(feeds) > 1)
         self._corrections = corrections_of(performer)
         self._stages = LiveStages(tuning_of(performer))
         self.preview = Preview()
@@ -58,9 +59,11 @@ class Session:
             return status
         if SOURCES[self.connection.settings.name].is_app and now() > self._heard_at + _SILENCE_SECONDS:
             remedy = "Start this performer's phone, with a subject name of its own, and check Subject here"
-            return Status("no_subject", f"{status.message}, but not {self.subject or 'another phone'}", remedy)
+            return Status("no_subject", f"{status.message}, but not {self.feeds[0].subject or 'another phone'}", remedy)
         if self.newest is None or self.newest.measured()[-1]:
             return status
+        if len(self.feeds) == 1 and self.body.is_seen:
+            return replace(status, message="Tracking a body, but no face")
         sends_only_a_head = not self.newest.channels and self.performance.head is not None
         return status if sends_only_a_head else replace(NO_FACE, notes=status.notes)
 
@@ -72,14 +75,30 @@ class Session:
         return (len(times) - 1) / (times[-1] - times[0])
 
     @property
+    def failure(self) -> Status | None:
+        return next((feed.connection.status for feed in self.feeds if feed.connection.status.fatal), None)
+
+    @property
+    def recording(self) -> Path | None:
+        return next((feed.recording for feed in self.feeds if feed.recording), None)
+
+    @property
+    def _running(self) -> Recording | None:
+        running = (feed.recording and feed.connection.recordings.get(feed.recording) for feed in self.feeds)
+        return next(filter(None, running), None)
+
+    @property
+    def is_still_recording(self) -> bool:
+        return any(feed.recording and not feed.connection.status.fatal for feed in self.feeds)
+
+    @property
     def is_rolling(self) -> bool:
-        recording = self.recording and self.connection.recordings.get(self.recording)
-        return bool(recording and now() >= recording.start_at)
+        return bool(self._running and now() >= self._running.start_at)
 
     @property
     def prompt(self) -> str:
         """What the performer needs to read from across the room."""
-        if recording := self.recording and self.connection.recordings.get(self.recording):
+        if recording := self._running:
             elapsed = now() - recording.start_at
             return (
                 f"Recording in {ceil(-elapsed)}"
@@ -91,39 +110,49 @@ class Session:
     def forget_levels(self, performer: Performer) -> None:
         self._stages = LiveStages(tuning_of(performer))
 
-    def update(self, performer: Performer, streams: list[Stream]) -> bool:
+    def update(self, performer: Performer, streams: list[Stream], body_streams: list[Stream]) -> bool:
         """True if the character was changed."""
         streams = [self._corrections.apply(stream) for stream in streams]
         self.prompts.add_raw(performer, streams)
+        self.prompts.add_body(performer, body_streams)
         if self._revision != revision.current():
             self._revision = revision.current()
             self._corrections = corrections_of(performer)
             self._stages.configure(tuning_of(performer))
+            self.body.configure(performer)
+            self._face_owns_head = face_owns_head(performer, is_apart=len(self.feeds) > 1)
             self.restore()
-        if self._advance(streams):
+        if self._advance(streams, streams if len(self.feeds) == 1 else body_streams):
             try:
                 self.prompts.add_finished(performer, self.performance.face)
             except FaceCapError as error:
                 self._note_problem(str(error))
-        elif self.preview.is_showing or self.newest is None:
+        elif self.preview.is_showing or not self.performance.frames:
             return False
         self.show(performer)
         return True
 
-    def _advance(self, streams: list[Stream]) -> bool:
-        face, head = self.performance.face, self.performance.head
+    def _advance(self, streams: list[Stream], body_streams: list[Stream]) -> bool:
+        face, head = self.performance.face, self._head
         if parts := self._fresh(streams, FACE):
-            self.newest, self._heard_at = parts[-1], now()
-            self._recent_times.extend(time for part in parts for time in part.times.tolist())
-            self.delay = max(now() - self._recent_times[-1], 0)
+            self.newest = parts[-1]
+            self._note_arrivals(parts)
             if finished := self._stages.face(_tail(parts)):
                 face = finished if len(finished) == 1 else finished.rows(slice(-1, None))
         parts = self._fresh(streams, HEAD)
         if parts and (turns := self._stages.head(_tail(parts))) is not None:
             head = turns[-1:]
-        changed = face is not self.performance.face or head is not self.performance.head
-        self.performance = Performance(face, head)
+        if (moved := self.body.advance(body_streams)) and len(self.feeds) == 1 and self.newest is None:
+            self._note_arrivals([stream for stream in body_streams if stream.name == BODY])
+        changed = moved or face is not self.performance.face or head is not self._head
+        self._head, body = head, self.body.motion
+        self.performance = Performance(face, head if self._face_owns_head or body is None else None, body)
         return changed
+
+    def _note_arrivals(self, parts: list[Stream]) -> None:
+        self._heard_at = now()
+        self._recent_times.extend(time for part in parts for time in part.times.tolist())
+        self.delay = max(now() - self._recent_times[-1], 0)
 
     def _fresh(self, streams: list[Stream], name: str) -> list[Stream]:
         """A late packet belongs in the take, but showing it would step back in time."""
@@ -134,28 +163,15 @@ class Session:
                 fresh.append(stream)
         return fresh
 
-    def collect_take(self) -> None:
-        """List the take, if it has ended."""
-        if self.recording not in self.connection.finished or self.recording is None:
-            return
-        path, self.recording = self.recording, None
-        problem = self.connection.finished.pop(path)
-        try:
-            if take := read_recording(path):
-                takes.list_recording(self._key, path, take.duration, self.timeline_frame)
-                recovery.ask_for_copy()
-            else:
-                journal.forget([path])
-                problem = problem or "No take was made. It was stopped before any sample came"
-        except FaceCapError as error:
-            problem = str(error)
-        if problem:
-            self._note_problem(problem)
+    def collect_takes(self) -> None:
+        for feed in self.feeds:
+            if problem := feed.collect_take():
+                self._note_problem(problem)
 
     def show(self, performer: Performer) -> None:
         if demonstration := self.prompts.demonstration():
             self.preview.show(performer, demonstration)
-        elif not performer.hold_still and (self.performance.face or self.performance.head is not None):
+        elif not performer.hold_still and self.performance.frames:
             self.preview.show(performer, self.performance)
 
     def restore(self) -> None:

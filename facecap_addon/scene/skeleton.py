@@ -95,30 +95,30 @@ def can_turn(holder: Any) -> bool:
     return not (isinstance(holder, Object) and holder.rotation_mode == "AXIS_ANGLE")
 
 
-def _active(holder: Any, kinds: tuple[str, ...]) -> list[Any]:
+def active_rules(holder: Any, kinds: tuple[str, ...]) -> list[Any]:
     return [
         rule for rule in holder.constraints if rule.type in kinds and not rule.mute and rule.influence and rule.target
     ]
 
 
-def _target_of(rule: Any) -> Any:
+def target_of(rule: Any) -> Any:
     return rule.target.pose.bones.get(rule.subtarget) if rule.subtarget and rule.target.pose else rule.target
 
 
 def _aim_of(eye: Any) -> tuple[Any, Any] | None:
     """The eyeball and the target that it looks at, where `eye` is either. Turning such an eyeball does nothing."""
-    if rules := _active(eye, _AIMS):
-        return (eye, target) if (target := _target_of(rules[-1])) else None
+    if rules := active_rules(eye, _AIMS):
+        return (eye, target) if (target := target_of(rules[-1])) else None
     others = () if isinstance(eye, Object) else eye.id_data.pose.bones
-    return next(((other, eye) for other in others for rule in _active(other, _AIMS) if _target_of(rule) == eye), None)
+    return next(((other, eye) for other in others for rule in active_rules(other, _AIMS) if target_of(rule) == eye), None)
 
 
 def _inherited(head: Any, neck: Any) -> float:
     """How much of the neck's turn reaches the head. On Rigify, by default, none does."""
     share, link = 1.0, head
     while link is not None and link != neck:
-        for rule in _active(link, COPIES):
-            share *= 1 if _target_of(rule) == neck else 1 - rule.influence
+        for rule in active_rules(link, COPIES):
+            share *= 1 if target_of(rule) == neck else 1 - rule.influence
         if isinstance(link, Object):
             on_bone = link.parent_type == "BONE" and link.parent and link.parent.pose
             link = link.parent.pose.bones.get(link.parent_bone) if on_bone else link.parent  # type: ignore[union-attr]

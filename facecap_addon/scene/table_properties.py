@@ -99,6 +99,13 @@ class FaceCapJoint(PropertyGroup):
     bone: setting(StringProperty, "Bone", "The bone that turns")
 
 
+class FaceCapBodyBone(PropertyGroup):
+    """Named after the humanoid's bone."""
+
+    bone: setting(StringProperty, "Bone", "The bone that it turns; empty for none")
+    control: setting(StringProperty, "IK Control", "The goal of a hand or foot, or the pole of an elbow or knee")
+
+
 class FaceCapBoneOffset(PropertyGroup):
     bone: StringProperty()
     location: FloatVectorProperty()
@@ -122,4 +129,4 @@ FaceCapStrengths.__annotations__ = {
     region: factor(label, "Scales everything in this region", 1, 3, soft_max=2) for region, label in REGIONS.items()
 }
 
-CLASSES = (FaceCapRow, FaceCapJoint, FaceCapBoneOffset, FaceCapPose, FaceCapRecord, FaceCapStrengths)
+CLASSES = (FaceCapRow, FaceCapJoint, FaceCapBodyBone, FaceCapBoneOffset, FaceCapPose, FaceCapRecord, FaceCapStrengths)

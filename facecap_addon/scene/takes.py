@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import bpy
 from bpy.types import Scene
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath, refuse_overwriting
+from ..core.streams import BODY
 from ..core.take import Take
 from ..formats import take_file
 from ..formats.reading import ReadOptions, TakeInput, read_options
@@ -22,7 +25,21 @@ from .properties import FaceCapTake, settings_of
 PACKED = "facecap_take"
 """On a text data-block: the bytes of a `.take`."""
 
-_recorded: dict[Path, tuple[PerformerKey, float, int | None]] = {}
+
+@dataclass(frozen=True)
+class Listing:
+    """How a recording joins a list."""
+
+    performer: PerformerKey
+    timeline_frame: int | None
+    """Where the timeline started to play with it, if it did."""
+    body_take: str = ""
+    uid: str = field(default_factory=lambda: uuid4().hex)
+    duration: float = 0.0
+    has_body: bool = False
+
+
+_recorded: dict[Path, Listing] = {}
 """This file's new takes. Undo would take them off the list, and a performance cannot be redone."""
 
 
@@ -68,13 +85,24 @@ def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake
     """List a file, take folder or zip as one of the performer's takes. It stays where it is."""
     file, options = blender_path(path), read_options(**reading)
     take = read_take(file, options)
-    entry = _list(performer, file, take.duration)
+    entry = _list(performer, file, take.duration, BODY in take.streams, uuid4().hex)
     for name in ("rate", "timecode_base", "subject"):
         if value := getattr(options, name):
             setattr(entry, name, value)
     entry.warnings = "\n".join(take.warnings)
     to_group(options.corrections, entry.corrections)
     return entry
+
+
+def body_take_of(performer: Performer, entry: FaceCapTake) -> FaceCapTake | None:
+    return next((other for other in performer.takes if entry.body_take and other.uid == entry.body_take), None)
+
+
+def pair_takes(take: FaceCapTake, body_take: FaceCapTake | None) -> None:
+    """Play the body of another take in the same list with this one; None parts them again."""
+    if body_take and not body_take.has_body:
+        raise FaceCapError(f"{body_take.name} has no body. Choose a take that has one")
+    take.body_take = body_take.uid if body_take and body_take != take else ""
 
 
 def measure_again(entry: FaceCapTake) -> None:
@@ -92,18 +120,22 @@ def export_take(entry: FaceCapTake, path: AnyPath, *, format: str = "") -> None:
     write_take(load_take(entry), blender_path(path), format)
 
 
-def list_recording(key: PerformerKey, path: Path, duration: float, timeline_frame: int | None) -> None:
-    _recorded[path] = key, duration, timeline_frame
+def list_recording(path: Path, take: Take, listing: Listing) -> None:
+    _recorded[path] = replace(listing, duration=take.duration, has_body=BODY in take.streams)
     relist_recordings()
 
 
 def relist_recordings() -> None:
-    for path, (key, duration, timeline_frame) in _recorded.items():
-        performer = find_performer(key)
+    for path, listing in _recorded.items():
+        performer = find_performer(listing.performer)
         if performer and not any(entry.last_seen == str(path) for entry in performer.takes):
-            entry = _list(performer, path, duration)
-            if timeline_frame is not None:
-                entry.follows_timeline, entry.offset = True, timeline_frame - performer.start_frame
+            entry = _list(performer, path, listing.duration, listing.has_body, listing.uid)
+            entry.body_take = listing.body_take
+            if listing.timeline_frame is not None:
+                entry.follows_timeline, entry.offset = True, listing.timeline_frame - performer.start_frame
+            # Of two that were recorded together, the face's is the one to bake.
+            faces = [index for index, other in enumerate(performer.takes) if other.body_take == listing.uid]
+            performer.active_take = faces[0] if faces else performer.active_take
 
 
 def forget_recordings() -> None:
@@ -113,16 +145,16 @@ def forget_recordings() -> None:
 def remove_take(performer: Performer, index: int) -> None:
     """The file stays."""
     path = Path(performer.takes[index].last_seen)
-    if path in _recorded and _recorded[path][0] == key_of(performer):
+    if path in _recorded and _recorded[path].performer == key_of(performer):
         del _recorded[path]
     journal.forget([path])
     performer.takes.remove(index)
     performer.active_take = min(index, len(performer.takes) - 1)
 
 
-def _list(performer: Performer, path: Path, duration: float) -> FaceCapTake:
+def _list(performer: Performer, path: Path, duration: float, has_body: bool, uid: str) -> FaceCapTake:
     entry: FaceCapTake = performer.takes.add()
-    entry.name, entry.duration = path.stem, duration
+    entry.name, entry.duration, entry.has_body, entry.uid = path.stem, duration, has_body, uid
     point_at(entry, path, bpy.data.filepath)
     performer.active_take = len(performer.takes) - 1
     return entry

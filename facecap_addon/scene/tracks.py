@@ -9,7 +9,9 @@ from bpy.utils import unescape_identifier
 
 from ..core.files import AnyPath
 from ..core.regions import REGIONS
-from ..core.streams import Floats
+from ..core.humanoid import BodyMotion, mirrored
+from ..core.streams import BODY, Floats
+from ..solve.body.offline import solve_take
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
 from ..pipeline.offline import frame_times, perform
@@ -17,11 +19,12 @@ from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
 from .actions import Curve
 from .mappings import mapping_of, require_character
-from .performers import scene_fps, scene_of, tuning_of
+from .performers import face_owns_head, scene_fps, scene_of, tuning_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
-from .rig import Mover, Rig
-from .takes import load_take
+from .movers import Mover
+from .rig import Rig
+from .takes import body_take_of, load_take
 from .targets import property_path
 
 _RADIANS_PER_TOLERANCE = 0.17
@@ -72,16 +75,29 @@ def tuning_for(performer: Performer, take: Take, calibration: AnyPath | None = N
 
 def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None = None) -> Placed:
     take, fps = load_take(entry), scene_fps(scene_of(performer))
-    times = frame_times(take, fps)
+    partner = body_take_of(performer, entry)
+    body_take = load_take(partner) if partner else take
+    # How much later than this take the body's starts.
+    lag = body_take.lead_in - take.lead_in + (partner.offset - entry.offset) / fps if partner else 0
+    times = frame_times(take, fps, until=lag + body_take.duration)
     skipped = min(round(entry.trim_start * fps), len(times) - 1)
     times = times[skipped : max(len(times) - round(entry.trim_end * fps), skipped + 1)]
     first = performer.start_frame + entry.offset + (skipped if entry.follows_timeline else 0)
-    return Placed(take, perform(take, tuning_for(performer, take, calibration), times), first, first - times[0] * fps)
+    performance = perform(take, tuning_for(performer, take, calibration), times)
+    if BODY in body_take.streams and any(bone.bone for bone in performer.bones):
+        head = performance.head if face_owns_head(performer, is_apart=partner is not None) else None
+        performance = Performance(performance.face, head, _solved(performer, body_take, times - lag))
+    return Placed(take, performance, first, first - times[0] * fps)
+
+
+def _solved(performer: Performer, take: Take, times: Floats) -> BodyMotion:
+    lengths = np.array(take.meta["body_lengths"]) if "body_lengths" in take.meta else None
+    motion = solve_take(take, times, performer.smoothing, lengths=lengths, plant_feet=performer.plant_feet)
+    return mirrored(motion) if performer.mirror else motion
 
 
 def tracks_of(performer: Performer, performance: Performance) -> Iterator[Track]:
-    channels = performance.face.channels if performance.face else ()
-    rig = Rig(mapping_of(performer), require_character(performer), channels, performance.head is not None)
+    rig = Rig(mapping_of(performer), require_character(performer), performance.layout)
     row_values = rig.row_values(performance)
     weights = rig.weights(row_values)
 
@@ -103,6 +119,8 @@ def tracks_of(performer: Performer, performance: Performance) -> Iterator[Track]
 
 
 def _tolerance_scale(mover: Mover, values: Floats) -> float:
+    if mover.size:
+        return mover.size * _RADIANS_PER_TOLERANCE
     if mover.mode in ("location", "scale"):
         return float(np.ptp(values, axis=0).max()) or 1  # Rigs have any size, so it is a share of the movement.
     return _RADIANS_PER_TOLERANCE / (2 if mover.mode == "QUATERNION" else 1)

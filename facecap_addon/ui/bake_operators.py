@@ -43,7 +43,7 @@ class FACECAP_OT_export(FileOperator):
         items=[
             ("FBX", "FBX", "Shape keys and bones, for Unity, Unreal and Maya"),
             ("GLB", "glTF", "Shape keys and bones, for Godot and the web"),
-            ("BVH", "BVH", "Head and neck only: BVH cannot carry shape keys"),
+            ("BVH", "BVH", "Bones only: BVH cannot carry shape keys"),
         ],
     )
 

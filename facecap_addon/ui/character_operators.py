@@ -16,14 +16,16 @@ from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
 class FACECAP_OT_add_sample(FaceCapOperator):
     bl_idname = "facecap.add_sample"
     bl_label = "Add Sample Character"
-    bl_description = "Add a head that is ready to perform, at the 3D cursor"
+    bl_description = "Add a character that is ready to perform, at the 3D cursor"
+
+    with_body: BoolProperty(name="With Body", description="A whole figure, not only a head", options={"SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
     def act(self, context: Context) -> None:
-        armature = add_sample_character().character
+        armature = add_sample_character(with_body=self.with_body).character
         for selected in context.selected_objects or ():
             selected.select_set(False)
         for part in (armature, *armature.children):

@@ -35,6 +35,17 @@ def _addresses(bound_to: str, _period: int) -> list[str]:
     return local_addresses(bound_to)
 
 
+def source_fields(layout: UILayout, source: Any, *, is_connected: bool) -> None:
+    layout.prop(source, "kind", text="")
+    kind = SOURCES[source.kind]
+    if kind.is_app and not kind.must_be_asked:
+        addresses = " or ".join(_addresses(source.bind, int(now() // _ADDRESS_SECONDS)))
+        paragraph(layout, f"In the app, send to {addresses}, port {source.port or kind.port}", "URL")
+    elif not is_connected:
+        for name in ("host",) if kind.is_app else kind.fields:
+            layout.prop(source, name)
+
+
 class FACECAP_PT_source(PerformerPanel):
     bl_label = "2. Source"
 
@@ -42,14 +53,9 @@ class FACECAP_PT_source(PerformerPanel):
         session, status = live.session_of(performer), live.status(performer)
         settings = layout.column()
         settings.enabled = session is None
-        settings.prop(performer.source, "kind", text="")
-        kind = SOURCES[performer.source.kind]
-        if kind.is_app and not kind.must_be_asked:
-            addresses = " or ".join(_addresses(performer.source.bind, int(now() // _ADDRESS_SECONDS)))
-            paragraph(layout, f"In the app, send to {addresses}, port {performer.source.port or kind.port}", "URL")
-        elif session is None:
-            for name in ("host",) if kind.is_app else kind.fields:
-                settings.prop(performer.source, name)
+        source_fields(settings, performer.source, is_connected=session is not None)
+        if session is None and SOURCES[performer.source.kind].has_body and not performer.use_body_source:
+            settings.prop(performer.source, "body")
         if session:
             big_button(layout, "facecap.disconnect", "UNLINKED", depress=True)
         else:

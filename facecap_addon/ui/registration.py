@@ -9,6 +9,8 @@ import bpy
 from ..scene import registration as scene_registration
 from . import (
     bake_operators,
+    body_operators,
+    body_panels,
     character_operators,
     character_panels,
     import_operators,
@@ -29,12 +31,14 @@ CLASSES = (
     *live_operators.CLASSES,
     *take_operators.CLASSES,
     *bake_operators.CLASSES,
+    *body_operators.CLASSES,
     *import_operators.CLASSES,
     *table_operators.CLASSES,
     *presets.CLASSES,
     *character_panels.CLASSES,
     *table_panels.CLASSES,
     *live_panels.CLASSES,
+    *body_panels.CLASSES,
     *take_panels.CLASSES,
 )
 

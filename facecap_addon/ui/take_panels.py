@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..core.regions import REGIONS
+from ..core.regions import BAKED_REGIONS
 from ..scene import live, scrubbing
 from ..scene.performers import active_item, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from ..scene.take_files import is_missing
-from ..scene.takes import takes_folder
+from ..scene.takes import body_take_of, takes_folder
 from .widgets import PerformerPanel, SimpleList, Subpanel, big_button, corrections, fields, list_with_buttons, paragraph
 
 _EXPORTS = {"FBX": "FBX", "GLB": "glTF", "BVH": "BVH"}
@@ -80,6 +80,13 @@ class FACECAP_PT_bake(PerformerPanel):
     bl_label = "5. Bake and Export"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        entry = active_item(performer.takes, performer.active_take)
+        if entry and any(other.has_body and other != entry for other in performer.takes):
+            partner = body_take_of(performer, entry)
+            text = f"With the Body of {partner.name}" if partner else "With Another Take's Body"
+            layout.operator_menu_enum("facecap.pair_takes", "body_take", text=text, icon="OUTLINER_OB_ARMATURE")
+            if partner:
+                layout.prop(performer, "head_owner")
         big_button(layout, "facecap.bake", "KEYTYPE_KEYFRAME_VEC")
         row = layout.row(align=True)
         for kind, label in _EXPORTS.items():
@@ -103,7 +110,7 @@ class FACECAP_PT_retake(Subpanel):
         paragraph(layout, "Only these regions are baked:")
         grid = layout.grid_flow(columns=2, align=True)
         grid.use_property_split = False
-        for region in REGIONS:
+        for region in BAKED_REGIONS:
             grid.prop_enum(performer, "regions", region)
         layout.prop(performer, "use_punch")
         if performer.use_punch:

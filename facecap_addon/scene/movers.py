@@ -1,0 +1,52 @@
+"""The transforms that FaceCap sets, and the form in which Blender stores each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..core import rotations
+from ..core.streams import Floats
+from .targets import Place
+
+_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+
+
+@dataclass(frozen=True, eq=False)
+class Mover:
+    """The location, rotation or scale of a pose bone; or an object's delta, which leaves what the user set alone."""
+
+    place: Place
+    attribute: str
+    mode: str
+    """A rotation mode, or "location" or "scale"."""
+    region: str
+    size: float = 0.0
+    """For a body's location: the length of a limb, in the bone's own units."""
+
+
+def mover_of(holder: Any, place: Place, aspect: str, region: str, size: float = 0.0) -> Mover:
+    mode = holder.rotation_mode if aspect == "rotation" else aspect
+    attribute = _ROTATIONS.get(mode, "rotation_euler") if aspect == "rotation" else aspect
+    return Mover(place, f"delta_{attribute}" if isinstance(holder, Object) else attribute, mode, region, size)
+
+
+def spans_by_mode(movers: list[Mover]) -> dict[str, slice]:
+    """For movers that are sorted by mode."""
+    modes = [mover.mode for mover in movers]
+    return {mode: slice(modes.index(mode), modes.index(mode) + modes.count(mode)) for mode in dict.fromkeys(modes)}
+
+
+def stored_rotations(turns: Floats, mode: str) -> Floats:
+    """From continuous (frames, movers, 4)."""
+    if mode == "QUATERNION":
+        return turns
+    if mode == "AXIS_ANGLE":
+        vectors = rotations.to_vector(turns)
+        angles = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return np.concatenate([angles, np.where(angles > 1e-9, vectors / np.maximum(angles, 1e-9), (0, 1, 0))], axis=-1)
+    angles = rotations.to_euler(turns, mode)
+    if len(angles) == 1:
+        return angles
+    return np.stack([rotations.continuous_euler(own, mode) for own in angles.swapaxes(0, 1)], axis=1)
