@@ -1,0 +1,38 @@
+"""A performer's bone lengths, which the sensor measures differently in every frame."""
+
+import numpy as np
+
+from ...core.joints import POSITION, STATE, TRACKED
+from ...core.streams import Flags, Floats, Stream
+from .series import weighted_median
+from .skeleton import BASE, PARENT, TWIN, USUAL_OFFSETS, offsets_of
+from .vectors import length
+
+_USUAL = length(USUAL_OFFSETS)[:, 0]
+_INFERRED_VOTE, _USUAL_VOTE = 1e-3, 1e-6
+_SHORTEST = 0.005
+_MOST_SAMPLES = 3000
+
+
+def measure(body: Stream) -> Floats:
+    """(25,): each joint's distance from its parent in meters, left and right equal. Unseen bones are an adult's."""
+    values = body.values[body.measured()]
+    values = values[:: len(values) // _MOST_SAMPLES + 1].astype(float)
+    return lengths_of(values[..., POSITION], values[..., STATE] == TRACKED)
+
+
+def lengths_of(positions: Floats, tracked: Flags) -> Floats:
+    """From (samples, 25, 3), which may have NaN, and (samples, 25)."""
+    spans = length(offsets_of(positions))[..., 0]
+    votes = np.where(tracked & tracked[:, PARENT], 1, _INFERRED_VOTE) * np.isfinite(spans)
+    spans = np.vstack([spans, spans[:, TWIN], _USUAL])
+    votes = np.vstack([votes, votes[:, TWIN], np.full(len(_USUAL), _USUAL_VOTE)])
+    lengths = weighted_median(spans, votes)
+    return usable((lengths + lengths[TWIN]) / 2)
+
+
+def usable(lengths: Floats) -> Floats:
+    """With no bone so short that it has no direction."""
+    lengths = np.where(np.isfinite(lengths), np.maximum(lengths, _SHORTEST), _USUAL)
+    lengths[BASE] = 0
+    return lengths

@@ -1,0 +1,79 @@
+"""Arithmetic along the first axis, which is time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...core.rotations import dot
+from ...core.streams import Floats
+
+Follow = Callable[[Floats, Floats], Floats]
+"""Takes targets and gains, and gives what goes that share of the way to its target at each sample."""
+
+
+class Follower:
+    """A `Follow` that knows only the past, and goes on where its last call ended."""
+
+    def __init__(self, level: Floats | None = None) -> None:
+        self._level = level
+
+    def __call__(self, targets: Floats, gains: Floats) -> Floats:
+        level = targets[0] if self._level is None else self._level
+        result, keeps = targets * gains, 1 - gains
+        for row, keep in zip(result, keeps, strict=True):
+            row += level * keep
+            level = row
+        self._level = level.copy()
+        return result
+
+
+def follow_both_ways(targets: Floats, gains: Floats) -> Floats:
+    """A `Follow` without lag."""
+    both = Follower()(np.stack([targets, targets[::-1]], axis=1), np.stack([gains, gains[::-1]], axis=1))
+    return (both[:, 0] + both[::-1, 1]) / 2
+
+
+def gain(steps: Floats, seconds: float | Floats) -> Floats:
+    """What makes a follower lag by `seconds`."""
+    return steps / (steps + seconds)
+
+
+def blurred(values: Floats, width: float) -> Floats:
+    """By a Gaussian whose standard deviation is `width` samples."""
+    reach = int(2.5 * width + 0.5)
+    if reach == 0:
+        return values
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
+    result = np.zeros(values.shape)
+    for shift, weight in enumerate((kernel / kernel.sum()).tolist()):
+        result += padded[shift : shift + len(values)] * weight
+    return result
+
+
+def bridged(times: Floats, vectors: Floats, otherwise: Floats) -> Floats:
+    """(samples, columns, size) with each NaN interpolated, or held at an end. `otherwise` fills an empty column."""
+    known, rows = np.isfinite(vectors[..., 0]), np.arange(len(times))[:, np.newaxis]
+    before = np.maximum.accumulate(np.where(known, rows, -1))
+    after = np.minimum.accumulate(np.where(known, rows, len(times))[::-1])[::-1]
+    before, after = np.where(before < 0, after, before) % len(times), np.where(after == len(times), before, after)
+    share = ((times[:, np.newaxis] - times[before]) / np.maximum(times[after] - times[before], 1e-9)).clip(0, 1)
+    columns = np.arange(known.shape[1])
+    start = vectors[before, columns]
+    result = start + (vectors[after, columns] - start) * share[..., np.newaxis]
+    return np.where(np.isfinite(result), result, otherwise)
+
+
+def weighted_median(values: Floats, weights: Floats, share: float = 0.5) -> Floats:
+    """(columns,) from two (samples, columns). Another `share` gives that quantile."""
+    order, columns = values.argsort(axis=0), np.arange(values.shape[1])
+    totals = weights[order, columns].cumsum(axis=0)
+    return values[order[(totals >= share * totals[-1]).argmax(axis=0), columns], columns]
+
+
+def continuous(turns: Floats, previous: Floats | None = None) -> Floats:
+    """(samples, bones, 4) with signs chosen so that each takes the short way from the one before."""
+    first = np.copysign(1.0, turns[:1, :, :1] if previous is None else dot(turns[:1], previous))
+    if len(turns) == 1:
+        return turns * first
+    return turns * np.concatenate([first, np.copysign(1.0, dot(turns[1:], turns[:-1]))]).cumprod(axis=0)

@@ -1,0 +1,93 @@
+"""What the sensor saw of a body, as the stages take it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...core import rotations
+from ...core.joints import NOT_TRACKED, ORIENTATION, POSITION, STATE, TRACKED
+from ...core.streams import Flags, Floats, Stream
+from .series import bridged
+from .skeleton import (
+    ANCESTRY,
+    BASE,
+    HIPS,
+    MID,
+    PARENT,
+    PARENTS_FIRST,
+    SHOULDERS,
+    TOP,
+    TWIN,
+    USUAL_OFFSETS,
+    leftward,
+    offsets_of,
+    trunk_axes,
+)
+from .vectors import X, Z, length
+
+_FEWEST_JOINTS = 5
+_FARTHEST, _SMALLEST_BODY = 100.0, 0.05
+_UPRIGHT = np.array([Z, X])
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """Only the samples that have a body."""
+
+    times: Floats
+    positions: Floats
+    """(samples, 25, 3), meters. NaN where missing, until `completed`."""
+    tracked: Flags
+    """(samples, 25): seen, rather than inferred or missing."""
+    orientations: Floats
+    """(samples, 25, 4), in the sensor's space. All zero where there is none to trust."""
+
+    def unswapped(self, swapped: Flags) -> Self:
+        """With left and right exchanged in the given samples, whose orientations are then of no use."""
+        if not swapped.any():
+            return self
+        rows = swapped[:, np.newaxis, np.newaxis]
+        return replace(
+            self,
+            positions=np.where(rows, self.positions[:, TWIN], self.positions),
+            tracked=np.where(rows[..., 0], self.tracked[:, TWIN], self.tracked),
+            orientations=self.orientations * ~rows,
+        )
+
+
+def sightings_of(body: Stream) -> Sightings:
+    values = body.values.astype(float)
+    positions, states, orientations = values[..., POSITION], values[..., STATE], values[..., ORIENTATION]
+    present = (np.abs(positions) < _FARTHEST).all(axis=-1) & positions.any(axis=-1) & (states != NOT_TRACKED)
+    positions = np.where(present[..., np.newaxis], positions, np.nan)
+    tracked = present & ~(states < TRACKED)
+    is_whole = np.abs(rotations.dot(orientations, orientations) - 1) < 0.1
+    orientations = np.where(is_whole & tracked[..., np.newaxis], orientations, 0.0)
+    size = length(np.fmax.reduce(positions, axis=1) - np.fmin.reduce(positions, axis=1))[:, 0]
+    rows = (present.sum(axis=1) >= _FEWEST_JOINTS) & (size > _SMALLEST_BODY)
+    return Sightings(body.times[rows], positions[rows], tracked[rows], orientations[rows])
+
+
+def completed(times: Floats, positions: Floats) -> Floats:
+    """(samples, 25, 3) without NaN: a missing bone keeps its place on the trunk, between where it was last and next."""
+    missing = np.isnan(positions)
+    if not missing.any():
+        return positions
+    up = _either(positions[:, TOP] - positions[:, BASE], positions[:, MID] - positions[:, BASE])
+    left = _either(leftward(positions, SHOULDERS), leftward(positions, HIPS))
+    lines = bridged(times, np.stack([up, left], axis=1), _UPRIGHT)
+    axes = trunk_axes(lines[:, 0], lines[:, 1])
+    offsets = bridged(times, offsets_of(positions) @ axes.swapaxes(1, 2), USUAL_OFFSETS) @ axes
+    result = positions.copy()
+    if missing[:, BASE].any():
+        result[:, BASE] = _either(positions[:, BASE], np.nanmean(positions - ANCESTRY @ offsets, axis=1))
+    is_ever_missing = missing[..., 0].any(axis=0).tolist()
+    for joint in PARENTS_FIRST:
+        if is_ever_missing[joint]:
+            np.copyto(result[:, joint], result[:, PARENT[joint]] + offsets[:, joint], where=missing[:, joint])
+    return result
+
+
+def _either(first: Floats, second: Floats) -> Floats:
+    return np.where(np.isnan(first), second, first)
