@@ -1,0 +1,95 @@
+"""How near a solved motion is to the truth."""
+
+import numpy as np
+
+from facecap_addon.core.humanoid import BONES, BodyMotion, joint_positions
+from facecap_addon.core.streams import Flags, Floats
+
+from .truth import JOINT, RATE, SIDES, Truth, turned, unit
+
+_BONE_AT = {"Shoulder": "UpperArm", "Elbow": "LowerArm", "Wrist": "Hand", "Hip": "UpperLeg", "Knee": "LowerLeg"}
+_BONE_AT |= {"Ankle": "Foot", "Foot": "Toes"}
+STARTS_AT = {side + bone: joint + side for side in SIDES for joint, bone in _BONE_AT.items()}
+"""The scored bones, and the joint at which each starts. Spines are left out: no two skeletons agree on them."""
+SCORED = [JOINT[joint] for joint in STARTS_AT.values()]
+_LIMBS = [
+    (side + start, side + end)
+    for side in SIDES
+    for start, end in (("UpperArm", "LowerArm"), ("LowerArm", "Hand"), ("UpperLeg", "LowerLeg"), ("LowerLeg", "Foot"))
+]
+_STILL, _LOW, _SHORTEST_CONTACT = 0.1, 0.16, 5
+"""A contact: ankle and toes slower than this in m/s, the ankle lower than this in meters, for this many frames."""
+_FACING_WITHIN = np.radians(45)
+_PUNCH_SPEED = 2.5
+
+Places = dict[str, Floats]
+"""(frames, 3) by bone: where it starts, in meters."""
+
+
+def true_places(truth: Truth) -> Places:
+    return {bone: truth.at(joint) for bone, joint in STARTS_AT.items()}
+
+
+def solved_places(motion: BodyMotion) -> Places:
+    return dict(zip(BONES, joint_positions(motion).transpose(1, 0, 2), strict=True))
+
+
+def limb_errors(places: Places, truth: Truth) -> Floats:
+    """(limb bones, frames), degrees."""
+    found, true = (
+        np.array([unit(at[end] - at[start]) for start, end in _LIMBS]) for at in (places, true_places(truth))
+    )
+    return np.degrees(2 * np.arcsin(np.linalg.norm(found - true, axis=-1).clip(max=2) / 2))
+
+
+def joint_errors(places: Places, truth: Truth) -> Floats:
+    """(frames, SCORED), meters. A solve has its own origin on the floor, so one horizontal shift is taken out."""
+    misses = np.stack([places[bone] for bone in STARTS_AT], axis=1) - truth.positions[:, SCORED]
+    return np.linalg.norm(misses - np.median(misses, axis=(0, 1)) * (1, 1, 0), axis=-1)
+
+
+def foot_slides(places: Places, truth: Truth) -> Floats:
+    """(contacts,), meters: the widest horizontal distance between two places of the ankle in each true contact."""
+    slides = []
+    for side in SIDES:
+        ankle, toes = truth.at("Ankle" + side), truth.at("Foot" + side)
+        for contact in _runs((np.maximum(_speed(ankle), _speed(toes)) < _STILL) & (ankle[1:, 2] < _LOW)):
+            track = places[side + "Foot"][contact, :2]
+            if len(track) >= _SHORTEST_CONTACT:
+                slides.append(np.linalg.norm(track - track[:, np.newaxis], axis=-1).max())
+    return np.array(slides)
+
+
+def facing_share(motion: BodyMotion, truth: Truth) -> float:
+    miss = _yaw(motion.turns[:, BONES.index("Hips")]) - _yaw(truth.turns[:, JOINT["SpineBase"]])
+    return float(np.mean(np.cos(miss) > np.cos(_FACING_WITHIN)))
+
+
+def head_shake_kept(motion: BodyMotion, truth: Truth) -> float:
+    """The solved head's swing in yaw, as a share of the true one."""
+    return float(_yaw(motion.turns[:, BONES.index("Head")]).std() / _yaw(truth.turns[:, JOINT["Head"]]).std())
+
+
+def punch_speed_kept(places: Places, truth: Truth) -> float:
+    """The wrist's top speed as a share of the true one, averaged over punches. It may come two frames late."""
+    shares = []
+    for side in SIDES:
+        true, found = _speed(truth.at("Wrist" + side)), _speed(places[side + "Hand"])
+        outward = np.diff(truth.at("Wrist" + side)[:, 1]) < 0
+        for punch in _runs((true > _PUNCH_SPEED) & outward):
+            shares.append(found[punch.start : punch.stop + 2].max() / true[punch].max())
+    return float(np.mean(shares))
+
+
+def _speed(track: Floats) -> Floats:
+    return np.linalg.norm(np.diff(track, axis=0), axis=-1) * RATE
+
+
+def _yaw(turns: Floats) -> Floats:
+    left = turned(turns, (1, 0, 0))
+    return np.arctan2(left[:, 1], left[:, 0])
+
+
+def _runs(flags: Flags) -> list[slice]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2)]
