@@ -44,11 +44,14 @@ def build_parser() -> ArgumentParser:
     info.add_argument("--report", type=Path, metavar="FILE.html", help="also write a quality report with plots")
     _add_reading(info)
 
-    convert = command(commands.convert, "a .csv or .take; for several takes, a folder")
+    convert = command(commands.convert, "a .csv, .bvh or .take; for several takes, a folder")
     convert.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
-    convert.add_argument("--format", choices=["livelinkface"], help="the CSV that Unreal imports; default: a face CSV")
+    convert.add_argument(
+        "--format", choices=["livelinkface", "bvh"], help="the CSV that Unreal imports, or .bvh files in a folder"
+    )
+    convert.add_argument("--fps", type=_between(1, 1000), metavar="N", help="for a .bvh; default: the take's own rate")
     _add_reading(convert)
-    _add_tuning(convert, "none", "0")
+    _add_tuning(convert, "none", "0; for a .bvh, as in the panel")
 
     bake = command(commands.bake, "a .blend, .fbx, .glb or .bvh")
     bake.add_argument("takes", type=Path, nargs="+", metavar="TAKE")

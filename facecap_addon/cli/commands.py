@@ -11,6 +11,7 @@ from ..capture.headless import record_take, serve_bridge
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import refuse_overwriting
+from ..formats.convert import convert_body, is_bvh
 from ..formats.documents import own_calibration
 from ..formats.info import TakeInfo
 from ..formats.reading import read_options
@@ -74,16 +75,22 @@ def _describe(path: str, found: TakeInfo) -> None:
 
 
 def convert(options: Namespace) -> None:
-    """Write a take as a face CSV or a .take."""
+    """Write a take as a face CSV, a body's BVH or a .take."""
     outputs = [options.output]
     if len(options.takes) > 1:
-        outputs = [options.output / f"{path.resolve().stem}.csv" for path in options.takes]
-        if options.output.suffix.lower() in (".csv", ".take") or len(set(outputs)) < len(outputs):
+        suffix = ".bvh" if options.format == "bvh" else ".csv"
+        outputs = [options.output / (path.resolve().stem + suffix) for path in options.takes]
+        if options.output.suffix.lower() in (".csv", ".bvh", ".take") or len(set(outputs)) < len(outputs):
             raise FaceCapError(f"{options.output}: Several takes need a folder as output, and names that differ")
-    tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing or 0}
+    tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing}
     for path, output in zip(options.takes, outputs, strict=True):
         refuse_overwriting(output, options.takes)
-        warn(api.convert_take(path, output, format=options.format or "", **tuning | _reading(options)))
+        if is_bvh(output, options.format or ""):
+            warn(convert_body(path, output, options.smoothing, options.fps, **_reading(options)))
+        elif options.fps:
+            raise FaceCapError(f"{output}: Only a .bvh has a frame rate. Leave out --fps, or write .bvh")
+        else:
+            warn(api.convert_take(path, output, format=options.format or "", **tuning | _reading(options)))
         say(f"Wrote {output}")
 
 

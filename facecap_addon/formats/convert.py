@@ -3,14 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import FaceCapError
-from ..core.files import AnyPath, refuse_overwriting
+import numpy as np
+
+from ..core.errors import FaceCapError, about_file
+from ..core.files import AnyPath, refuse_overwriting, written_whole
+from ..core.streams import BODY, Floats
+from ..core.take import Take
 from ..pipeline.offline import finished_take
-from ..pipeline.performance import Tuning
-from . import take_file
+from ..pipeline.performance import DEFAULT_SMOOTHING, Tuning
+from ..solve.body.offline import solve_take
+from . import bvh, take_file
+from .body_takes import KINECT_RATE
 from .documents import chosen_calibration
 from .reading import read_options
-from .takes import read_take, write_take
+from .takes import has_face, read_take, write_take
+
+_MOST_FRAMES = 1_000_000
 
 
 def convert_take(
@@ -18,18 +26,51 @@ def convert_take(
     output: AnyPath,
     *,
     calibration: AnyPath = "none",
-    smoothing: float = 0,
+    smoothing: float | None = None,
     format: str = "",
     **reading: Any,
 ) -> list[str]:
-    """Write a take as `.csv` or `.take`, and return the warnings. `calibration` is "none", "auto" or a file."""
+    """Write a take as `.csv`, `.take` or `.bvh`, and return the warnings.
+
+    `calibration` is the face's: "none", "auto" or a file. Without `smoothing`, only a `.bvh` is cleaned up.
+    """
     path, output = Path(path), Path(output)
+    if is_bvh(output, format):
+        return convert_body(path, output, smoothing, **reading)
     refuse_overwriting(output, [path])
-    tuning = Tuning(chosen_calibration(calibration), smoothing)
+    tuning = Tuning(chosen_calibration(calibration), smoothing or 0)
     take = read_take(path, read_options(**reading))
     if tuning.calibration.method != "NONE" or smoothing:
         if output.suffix.lower() == take_file.SUFFIX:
             raise FaceCapError(f"{output}: A .take is always raw. Leave out calibration and smoothing, or write .csv")
-        take = finished_take(take, tuning)
+        if has_face(take):
+            take = finished_take(take, tuning)
     write_take(take, output, format)
     return list(take.warnings)
+
+
+def is_bvh(output: Path, format: str) -> bool:
+    return output.suffix.lower() == bvh.SUFFIX and format in ("", "bvh")
+
+
+def convert_body(
+    path: Path, output: Path, smoothing: float | None = None, fps: float | None = None, **reading: Any
+) -> list[str]:
+    """Solve a take's body, write it as BVH, and return the warnings. Without `fps` it keeps the body's own rate."""
+    refuse_overwriting(output, [path])
+    take = read_take(path, read_options(**reading))
+    if BODY not in take.streams:
+        raise FaceCapError(f"{output}: {path.name} has no body. Write it as .csv, or use bake for a rig's .bvh")
+    fps = fps or Take({BODY: take.streams[BODY]}).rate or KINECT_RATE
+    with about_file(path):
+        motion = solve_take(take, _even_times(take, fps), DEFAULT_SMOOTHING if smoothing is None else smoothing)
+    with written_whole(output) as scratch:
+        bvh.write(motion, fps, scratch)
+    return list(take.warnings)
+
+
+def _even_times(take: Take, fps: float) -> Floats:
+    frames = round(take.duration * fps) + 1
+    if frames > _MOST_FRAMES:
+        raise FaceCapError(f"At {fps:.0f} per second it makes {frames} frames. Choose a lower --fps, or split the take")
+    return np.arange(frames) / fps

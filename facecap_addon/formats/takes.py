@@ -80,13 +80,17 @@ def writer_for(path: Path, format: str = "") -> Writer:
     if writer := WRITERS.get((path.suffix.lower(), format)):
         return writer
     if format:
-        raise FaceCapError(f"{path}: Cannot write this as '{format}'. The one choice is livelinkface, for a .csv")
-    raise FaceCapError(f"{path}: A face take is written as .csv or .take. For a rig's .bvh, use bake")
+        raise FaceCapError(f"{path}: Cannot write this as '{format}'. Use livelinkface for a .csv, bvh for a .bvh")
+    raise FaceCapError(f"{path}: A take is written as .csv or .take. For a body's .bvh use convert; for a rig's, bake")
+
+
+def has_face(take: Take) -> bool:
+    return not take.streams.keys().isdisjoint((FACE, HEAD))
 
 
 def write_take(take: Take, path: Path, format: str = "") -> None:
     writer = writer_for(path, format)
-    if path.suffix.lower() == ".csv" and take.streams.keys().isdisjoint((FACE, HEAD)):
+    if path.suffix.lower() == ".csv" and not has_face(take):
         raise FaceCapError(f"{path}: This take has a body and no face, so it makes no face CSV. Write it as .bvh")
     with written_whole(path) as scratch:
         writer(take, scratch)
