@@ -33,6 +33,7 @@ class Trial:
     truth: Truth
     hidden: Flags
     """(frames, scored joints)."""
+    swapped: Flags
     motions: tuple[BodyMotion, ...]
     """In the order of _SOLVES."""
 
@@ -56,7 +57,7 @@ def solve_live(take: Take, smoothing: float) -> BodyMotion:
 def run_trial(truth: Truth, noise: Noise, seed: int, smoothing: float) -> Trial:
     seen = record(truth, noise, seed)
     plain, baked = (solve_take(seen.take, truth.times, amount) for amount in (0, smoothing))
-    return Trial(truth, seen.hidden[:, scores.SCORED], (plain, baked, solve_live(seen.take, smoothing)))
+    return Trial(truth, seen.hidden[:, scores.SCORED], seen.swapped, (plain, baked, solve_live(seen.take, smoothing)))
 
 
 def _row(name: str, cells: Iterable[object]) -> None:
@@ -84,7 +85,10 @@ def report_joint_errors(trials: dict[str, Trial]) -> None:
         for name, trial in trials.items()
     }
     hidden = {name: trial.hidden for name, trial in trials.items()}
-    errors["all"], hidden["all"] = np.concatenate([*errors.values()], axis=1), np.concatenate([*hidden.values()])
+    # Undoing a swap gains so much that it would hide everything else in the total.
+    facing = ~np.concatenate([trial.swapped for trial in trials.values()])
+    errors["all unswapped"] = np.concatenate([*errors.values()], axis=1)[:, facing]
+    hidden["all unswapped"] = np.concatenate([*hidden.values()])[facing]
     for name, misses in errors.items():
         cells = []
         for chosen in (np.ones_like(hidden[name]), hidden[name]):
