@@ -23,6 +23,8 @@ _MIDDLE = slice(3, -3)
 _LIMB_ENDS = [JOINT[part + side] for part in ("Elbow", "Wrist", "Knee", "Ankle") for side in SIDES]
 _MEDIAN_TO_DEVIATION = 1.4826
 _LAG = 5
+_SHORTEST_TRUNK = 0.4
+"""Meters. The KIMORE recording's is far less: its skeleton is crumpled throughout, which is no measure of tracking."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,27 +60,31 @@ def plain_noise() -> Noise:
 
 
 def measure_noise(folder: Path) -> Noise:
-    """From the recordings that tell tracked joints from inferred ones; roll from those that have orientations."""
+    """Inferred joints from every recording; tracked ones from those in which the sensor found a whole person."""
     bodies = [read_take(path).streams[BODY] for path in sorted(folder.iterdir())]
     recordings = [body.values[body.measured()].astype(float) for body in bodies]
-    with_states = [values for values in recordings if (values[..., STATE] == INFERRED).any()]
-    fast = np.concatenate([_fast_part(values[..., POSITION]) for values in with_states])
-    inferred = np.concatenate([values[_MIDDLE, :, STATE] == INFERRED for values in with_states])
-    near_inferred = np.concatenate([_windows(values[..., STATE] == INFERRED).any(axis=-1) for values in with_states])
-    stretch, unsure = (np.concatenate(parts) for parts in zip(*map(_stretch, with_states), strict=True))
+    people = [values for values in recordings if _trunk_length(values) > _SHORTEST_TRUNK]
+    fast = np.concatenate([_fast_part(values[..., POSITION]) for values in people])
+    near_inferred = np.concatenate([_windows(values[..., STATE] == INFERRED).any(axis=-1) for values in people])
+    hidden_fast = [_fast_part(values[..., POSITION])[values[_MIDDLE, :, STATE] == INFERRED] for values in recordings]
+    stretch, unsure = (np.concatenate(parts) for parts in zip(*map(_stretch, people), strict=True))
+    hidden_stretch = np.concatenate([change[inferred] for change, inferred in map(_stretch, recordings)])
     # A length has the errors of two joints, along one axis.
     drift = _MEDIAN_TO_DEVIATION * np.median(np.abs(stretch[~unsure])) / np.sqrt(2)
-    hidden_drift = np.sqrt(np.mean(stretch[unsure] ** 2) - drift**2)
     kept = np.corrcoef(stretch[_LAG:].ravel(), stretch[:-_LAG].ravel())[0, 1]
-    roll = [_roll(values[..., ORIENTATION]) for values in recordings if np.isfinite(values[..., ORIENTATION]).any()]
     return Noise(
-        _refilled(fast, near_inferred),
-        fast[inferred],
-        np.concatenate(roll),
-        float(drift),
-        float(hidden_drift),
-        float(-_LAG / RATE / np.log(kept)),
+        jitter=_refilled(fast, near_inferred),
+        hidden_jitter=np.concatenate(hidden_fast),
+        roll=np.concatenate([_roll(values[..., ORIENTATION]) for values in people]),
+        drift=float(drift),
+        hidden_drift=float(np.sqrt(np.mean(hidden_stretch**2) - drift**2)),
+        drift_seconds=float(-_LAG / RATE / np.log(kept)),
     )
+
+
+def _trunk_length(values: Floats) -> float:
+    trunk = values[:, JOINT["Neck"], POSITION] - values[:, JOINT["SpineBase"], POSITION]
+    return float(np.nanmedian(np.linalg.norm(trunk, axis=-1)))
 
 
 def _windows(values: Floats | Flags) -> Floats:
