@@ -99,7 +99,8 @@ def bake(options: Namespace) -> None:
     suffix = options.output.suffix.lower()
     if suffix not in _BAKE_OUTPUTS:
         raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_BAKE_OUTPUTS)}")
-    refuse_overwriting(options.output, [*options.takes, *([] if suffix == ".blend" else [options.rig])])
+    inputs = [*options.takes, options.body, None if suffix == ".blend" else options.rig]
+    refuse_overwriting(options.output, filter(None, inputs))
     with quiet_blender():
         progress(f"Opening {options.rig}")
         performer = api.open_rig(options.rig)
@@ -109,7 +110,7 @@ def bake(options: Namespace) -> None:
         scene = scene_of(performer)
         if options.mapping:
             api.load_mapping(performer, options.mapping)
-        elif not performer.rows:
+        elif not performer.rows and not any(entry.bone for entry in performer.bones):
             progress("\n".join(api.auto_map(performer).lines()))
         if options.fps:
             set_fps(scene, options.fps)
@@ -119,11 +120,13 @@ def bake(options: Namespace) -> None:
         for name in ("smoothing", "tolerance"):
             if getattr(options, name) is not None:
                 setattr(performer, name, getattr(options, name))
-        for path in options.takes:
+        for path in [*options.takes, *filter(None, [options.body])]:
             api.add_take(performer, path, **_reading(options))
-        listed = performer.takes[
-            -len(options.takes) :
-        ]  # Adding to a Blender collection may move what was added before.
+        # Adding to a Blender collection may move what was added before.
+        listed = performer.takes[-len(options.takes) - bool(options.body) :]
+        body = listed.pop() if options.body else None
+        for entry in listed:
+            api.pair_takes(entry, body)
         if len(listed) > 1 and suffix != ".blend":
             progress(f"Writing {len(listed)} clips to {options.output}")
             warn(warning for entry in listed for warning in entry.warnings.splitlines())

@@ -38,14 +38,20 @@ def parent_matrix(part: Object) -> Floats:
     return parent @ np.array(part.matrix_parent_inverse)
 
 
-def moving_axes(holder: Any) -> Floats:
-    """(3, 3): the axes in which a bone's pose or an object's delta is given."""
+def _pose_axes(holder: Any) -> Floats:
     return (parent_matrix(holder) if isinstance(holder, Object) else rest_matrix(holder))[:3, :3]
+
+
+def moving_axes(holder: Any) -> Floats:
+    """(3, 3): the axes in which a bone's location or an object's delta is given."""
+    if isinstance(holder, Object) or holder.bone.use_local_location:
+        return _pose_axes(holder)
+    return rest_matrix(holder.parent or holder.id_data)[:3, :3]
 
 
 def turning_axes(holder: Any) -> Floats:
     """(3, 3): a rotation vector in world space, times this, is the same rotation in the holder's axes."""
-    left, _, right = np.linalg.svd(moving_axes(holder))
+    left, _, right = np.linalg.svd(_pose_axes(holder))
     # A mirrored object turns the other way about the same axis.
     return left @ right * np.linalg.det(left @ right)
 

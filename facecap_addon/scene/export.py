@@ -8,12 +8,14 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Scene
+from mathutils import Matrix
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath, written_whole
 from ..formats import glb
 from . import live
 from .actions import active_curves, play
+from .axes import facing, rest_matrix
 from .character import Character, animation_owners, shape_keys
 from .clips import Clip, as_strips, as_tracks, temporary_clips
 from .mappings import require_character
@@ -144,6 +146,24 @@ def _modifier_warnings(character: Character) -> list[str]:
     return [f"Modifiers were left off {', '.join(modified)}, to keep the shape keys"] if modified else []
 
 
+@contextmanager
+def _y_up_twin(scene: Scene, armature: Any) -> Iterator[tuple[Any, float]]:
+    """The BVH exporter writes an armature's own axes and units. This one stands on the floor, Y up, facing +Z."""
+    world = rest_matrix(armature)
+    scale = float(np.cbrt(abs(np.linalg.det(world))))
+    placing = np.eye(4)
+    placing[:3] = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]) @ facing(armature).T @ world[:3] / scale
+    placing[[0, 2], 3] = 0
+    twin = armature.copy()
+    twin.data, twin.hide_viewport = armature.data.copy(), False
+    try:
+        twin.data.transform(Matrix(placing.tolist()))
+        scene.collection.objects.link(twin)
+        yield twin, scale
+    finally:
+        bpy.data.armatures.remove(twin.data)
+
+
 def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
     if character.armature is None:
         raise FaceCapError("BVH needs an armature, and this character has none. Export FBX or glTF")
@@ -151,8 +171,9 @@ def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
         raise FaceCapError("BVH holds one clip. Export the takes one at a time, or as FBX or glTF")
     for owner, action in clips[0].actions.items() if clips else ():
         play(owner, action)
-    with bpy.context.temp_override(object=character.armature, active_object=character.armature):
-        bpy.ops.export_anim.bvh(filepath=str(path), frame_start=scene.frame_start, frame_end=scene.frame_end)
+    with _y_up_twin(scene, character.armature) as (twin, scale), bpy.context.temp_override(object=twin):
+        span: Any = {"frame_start": scene.frame_start, "frame_end": scene.frame_end}
+        bpy.ops.export_anim.bvh(filepath=str(path), global_scale=100 * scale, **span)
     return [BVH_WARNING] if character.meshes else []
 
 

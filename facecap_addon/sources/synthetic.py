@@ -7,6 +7,7 @@ from ..core.channels import sided
 from ..core.streams import FACE, Floats, Stream, head_stream
 from ..core.take import Take, make_take
 from ..core.vocabularies import KINECT_V2
+from .synthetic_body import synthetic_body
 
 RATE = 30
 SECONDS = 14
@@ -52,7 +53,7 @@ def _swell(times: Floats, start: float, end: float, longest_ramp: float) -> Floa
     return rise * rise * (3 - 2 * rise)
 
 
-def synthetic_take() -> Take:
+def synthetic_take(*, with_body: bool = False) -> Take:
     random = np.random.default_rng(2)
     channels = tuple(KINECT_V2)
     times = np.arange(SECONDS * RATE + 1) / RATE
@@ -68,4 +69,5 @@ def synthetic_take() -> Take:
         degrees += np.outer(_swell(times, start, end, 0.6), angles)
     head = head_stream(times, rotations.from_angles(np.radians(degrees)), np.tile([0, 1.1, 0.1], (len(times), 1)))
     face = Stream(FACE, channels, times, measured.astype(np.float32))
-    return make_take([face, head], "Synthetic", {"source": "synthetic"})
+    body = synthetic_body(times, lambda start, end: _swell(times, start, end, 0.5)) if with_body else []
+    return make_take([face, head, *body], "Synthetic", {"source": "synthetic"})
