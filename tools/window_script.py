@@ -51,10 +51,10 @@ def key(name: str) -> float:
     return context.scene.objects["Face"].data.shape_keys.key_blocks[name].value
 
 
-def every_panel() -> Steps:
+def every_panel(*only: str) -> Steps:
     """Draws each subpanel in a tab of its own, since a script cannot unfold one."""
     for panel in import_module(f"{PACKAGE}.ui.registration").CLASSES:
-        if getattr(panel, "bl_parent_id", ""):
+        if getattr(panel, "bl_parent_id", "") and panel.__name__[11:] in (only or [panel.__name__[11:]]):
             settings = {"bl_parent_id": "", "bl_options": set(), "bl_category": panel.__name__[11:]}
             alone = type(f"{panel.__name__}_alone", (panel.__base__,), {**vars(panel), **settings})
             del alone.bl_rna  # type: ignore[attr-defined]
@@ -62,8 +62,23 @@ def every_panel() -> Steps:
             viewport().tag_redraw()
             yield 0.5
             sidebar().active_panel_category = settings["bl_category"]
-            yield from screenshot(f"sub_{settings['bl_category']}")
+            yield from screenshot(f"{'figure' if only else 'sub'}_{settings['bl_category']}")
             bpy.utils.unregister_class(alone)
+
+
+def figure() -> Steps:
+    """A body, live; then a bake from its button, which runs under a timer."""
+    press(operators.facecap.add_sample, with_body=True)
+    press(operators.facecap.connect)
+    context.scene.facecap.stop_after = 2
+    press(operators.facecap.record)
+    yield from until(lambda: len(api.active_performer().takes))
+    yield from screenshot("figure")
+    yield from every_panel("body", "bones")
+    press(operators.facecap.disconnect)
+    with context.temp_override(window=context.window_manager.windows[0], area=viewport(), region=sidebar()):
+        assert operators.facecap.bake("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from until(lambda: api.active_performer().character.animation_data)
 
 
 def session() -> Steps:
@@ -128,7 +143,7 @@ def session() -> Steps:
         operators.facecap.edit_curve("INVOKE_DEFAULT")
     yield from screenshot("curve")
 
-    api.active_performer().source.kind = "replay"
+    yield from figure()
     press(operators.facecap.connect)
     process = live.session_of(api.active_performer()).connection.process
     yield 1

@@ -8,6 +8,7 @@ from bpy.types import Action
 
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
+from ..core.progress import Progress, Steps, finish
 from ..core.regions import BAKED_REGIONS
 from ..core.streams import BODY, FACE
 from ..pipeline.gaps import long_gaps
@@ -36,22 +37,27 @@ class BakeResult:
 
 def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: AnyPath | None = None) -> BakeResult:
     """Bake a take from the list, by default the active one. `calibration` is "none", "auto" or a file."""
+    return finish(baking(performer, take, calibration))
+
+
+def baking(performer: Performer, take: FaceCapTake | None = None, calibration: AnyPath | None = None) -> Steps[BakeResult]:
     entry, scene = take or require_take(performer), scene_of(performer)
+    yield Progress(0, "Cleaning up")
     placed = place(performer, entry, calibration)
     first, last = _frames(performer, placed)
     is_retake = performer.use_punch or len(performer.regions) < len(BAKED_REGIONS)
 
+    span = slice(first - placed.first_frame, last - placed.first_frame + 1)
+    chosen = [track for track in tracks_of(performer, placed.performance) if track.region in performer.regions]
+    if not chosen:
+        raise FaceCapError(f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions")
+    by_owner: dict[Any, list[Track]] = defaultdict(list)
+    for index, track in enumerate(chosen):
+        yield Progress(0.3 + 0.7 * index / len(chosen), "Choosing keys")
+        check_animatable(track.owner)
+        by_owner[track.owner].append(replace(track, values=track.values[span]).reduced(performer.tolerance))
+
     with live.suspended():
-        by_owner: dict[Any, list[Track]] = defaultdict(list)
-        for track in tracks_of(performer, placed.performance):
-            if track.region in performer.regions:
-                check_animatable(track.owner)
-                span = slice(first - placed.first_frame, last - placed.first_frame + 1)
-                by_owner[track.owner].append(replace(track, values=track.values[span]))
-        if not by_owner:
-            raise FaceCapError(
-                f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions"
-            )
         if not is_retake and performer.destination != "CURRENT":
             for owner in animation_owners(require_character(performer)):
                 layers.retire_earlier_bake(owner)
@@ -91,7 +97,7 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
             splice(active_container(owner), track, first, performer.tolerance, blend, always_blend=is_punch)
         return active_action(owner)
 
-    action = new_action(owner, name, (curve for track in tracks for curve in track.curves(first, performer.tolerance)))
+    action = new_action(owner, name, (curve for track in tracks for curve in track.curves(first)))
     layers.mark_as_baked(action)
     scene_end = scene_of(performer).frame_end
     if as_strip:

@@ -52,7 +52,7 @@ def temporary_clips(
             clips.append(Clip(name, frames, {}))
             for owner in owners:
                 own = [track for track in (resting | tracks).values() if track.owner == owner]
-                action = new_action(owner, name, (c for track in own for c in track.curves(1, performer.tolerance)))
+                action = new_action(owner, name, (c for track in own for c in track.reduced(performer.tolerance).curves(1)))
                 undo.callback(bpy.data.actions.remove, action)
                 clips[-1].actions[owner] = action
         yield clips

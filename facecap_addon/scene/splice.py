@@ -34,7 +34,7 @@ def splice(container: Any, track: Track, first: int, tolerance: float, blend: in
     for index, (fcurve, still) in enumerate(zip(old, present_value(track.owner, track.path), strict=True)):
         before = _sample(fcurve, edges + first) if fcurve else still
         values[edges, index] = before + (values[edges, index] - before) * eased
-    for fcurve, curve in zip(old, replace(track, values=values).curves(first, tolerance), strict=True):
+    for fcurve, curve in zip(old, replace(track, values=values).reduced(tolerance).curves(first), strict=True):
         if fcurve:
             _replace_keys(fcurve, curve)
             continue

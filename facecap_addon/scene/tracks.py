@@ -10,7 +10,7 @@ from bpy.utils import unescape_identifier
 from ..core.files import AnyPath
 from ..core.regions import REGIONS
 from ..core.humanoid import BodyMotion, mirrored
-from ..core.streams import BODY, Floats
+from ..core.streams import BODY, Floats, Indices
 from ..solve.body.offline import solve_take
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
@@ -41,10 +41,15 @@ class Track:
     values: Floats
     """(frames, components)."""
     tolerance_scale: float = 1.0
+    kept: Indices | None = None
+    """The frames that get keys, once it is reduced."""
 
-    def curves(self, first_frame: int, tolerance: float) -> list[Curve]:
+    def reduced(self, tolerance: float) -> "Track":
         """All components keep the same frames, so that a key can be moved as a whole."""
-        kept = needed_keys(self.values, tolerance * self.tolerance_scale)
+        return replace(self, kept=needed_keys(self.values, tolerance * self.tolerance_scale))
+
+    def curves(self, first_frame: int) -> list[Curve]:
+        kept = np.arange(len(self.values)) if self.kept is None else self.kept
         frames = kept + float(first_frame)
         return [Curve(self.path, index, self.group, frames, values) for index, values in enumerate(self.values[kept].T)]
 

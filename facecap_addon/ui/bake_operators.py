@@ -8,24 +8,26 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Event
 
 from ..core.errors import FaceCapError
+from ..core.progress import Steps
 from ..scene import live, scrubbing
-from ..scene.bake import bake
+from ..scene.bake import baking
 from ..scene.export import EXPORTERS, export
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, hidden_text
+from .long_work import LongOperator
 from .take_operators import TakeOperator
 
 
-class FACECAP_OT_bake(TakeOperator):
+class FACECAP_OT_bake(LongOperator, TakeOperator):
     bl_idname = "facecap.bake"
     bl_label = "Bake"
     bl_description = "Turn the selected take into keyframes"
     bl_options = {"UNDO"}
 
-    def act(self, context: Context) -> str:
+    def steps(self, context: Context) -> Steps[str]:
         scrubbing.stop()
-        result = bake(self.performer)
+        result = yield from baking(self.performer)
         self.warn(result.warnings)
         hint = ". Disconnect to watch them" if live.session_of(self.performer) else ""
         return f"Baked frames {result.frame_start} to {result.frame_end}{hint}"

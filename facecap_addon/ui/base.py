@@ -32,14 +32,19 @@ class FaceCapOperator(Operator):
 
     def execute(self, context: Context) -> Any:
         try:
-            message = self.act(context)
+            return self.succeed(self.act(context))
         except FaceCapError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return self.fail(error)
+
+    def succeed(self, message: str | None) -> Any:
         revision.touch()
         if message:
             self.report({"INFO"}, message)
         return {"FINISHED"}
+
+    def fail(self, error: FaceCapError) -> Any:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
 
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:

@@ -11,6 +11,7 @@ from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from ..scene.take_files import is_missing
 from ..scene.takes import body_take_of, takes_folder
+from .long_work import shows_progress
 from .widgets import PerformerPanel, SimpleList, Subpanel, big_button, corrections, fields, list_with_buttons, paragraph
 
 _EXPORTS = {"FBX": "FBX", "GLB": "glTF", "BVH": "BVH"}
@@ -87,7 +88,8 @@ class FACECAP_PT_bake(PerformerPanel):
             layout.operator_menu_enum("facecap.pair_takes", "body_take", text=text, icon="OUTLINER_OB_ARMATURE")
             if partner:
                 layout.prop(performer, "head_owner")
-        big_button(layout, "facecap.bake", "KEYTYPE_KEYFRAME_VEC")
+        if not shows_progress(layout, "facecap.bake"):
+            big_button(layout, "facecap.bake", "KEYTYPE_KEYFRAME_VEC")
         row = layout.row(align=True)
         for kind, label in _EXPORTS.items():
             row.operator("facecap.export", text=label, icon="EXPORT").format = kind

@@ -51,9 +51,9 @@ class FACECAP_OT_follow(Operator):
             return {"FINISHED", "PASS_THROUGH"}
         if now() - self._panel_drawn_at > _PANEL_PERIOD:
             self._panel_drawn_at = now()
-            _redraw("WINDOW", "UI")
+            redraw("WINDOW", "UI")
         elif changed:
-            _redraw("WINDOW")
+            redraw("WINDOW")
         return {"PASS_THROUGH"}
 
     def _follow_recording(self, context: Context) -> None:
@@ -76,14 +76,14 @@ def stop() -> None:
         live.disconnect_all()
     if FACECAP_OT_follow.timer and bpy.context.window_manager:
         bpy.context.window_manager.event_timer_remove(FACECAP_OT_follow.timer)
-        _redraw("WINDOW", "UI")
+        redraw("WINDOW", "UI")
     FACECAP_OT_follow.timer = None
 
 
-def _redraw(*kinds: str) -> None:
+def redraw(*kinds: str) -> None:
     assert bpy.context.window_manager
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas if window.screen else ():
             for region in area.regions if area.type == "VIEW_3D" else ():
                 if region.type in kinds:
-                    region.tag_redraw()
+                    region.tagredraw()
