@@ -30,6 +30,7 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
+from .trunk import trunk_shape
 from .vectors import X, Z, length, ramp, unit
 
 _PELVIS_SHARE = 0.3
@@ -64,6 +65,8 @@ class Build:
     """(3,), unit: from the neck."""
     feet: Floats
     """(2, 3), units: from the ankles, left and right."""
+    trunk: Floats
+    """(12,): the usual `trunk_shape`."""
     ankle_height: float
 
     @cached_property
@@ -94,6 +97,7 @@ class Build:
             unit(mixed(self.shoulder, other.shoulder)),
             unit(mixed(self.head, other.head)),
             unit(mixed(self.feet, other.feet)),
+            mixed(self.trunk, other.trunk),
             self.ankle_height + (other.ankle_height - self.ankle_height) * share,
         )
 
@@ -123,4 +127,6 @@ def build_of(positions: Floats, lengths: Floats) -> Build:
     feet = np.column_stack([np.zeros(2), -np.sqrt(1 - drops**2), -drops])
     ankle_height = min(max(ankle_height, _ANKLE_HEIGHTS[0]), _ANKLE_HEIGHTS[1])
     shoulder = np.array([max(usual[3], 0.5), usual[4], usual[5]])
-    return Build(lengths, hip, unit(shoulder), unit(np.array([0, usual[7], max(usual[8], 0.5)])), feet, ankle_height)
+    head = np.array([0, usual[7], max(usual[8], 0.5)])
+    trunk = weighted_median(trunk_shape(positions), upright.repeat(12, 1))
+    return Build(lengths, hip, unit(shoulder), unit(head), feet, trunk, ankle_height)

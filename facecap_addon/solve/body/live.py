@@ -2,41 +2,117 @@
 
 import numpy as np
 
+from ...core import rotations
 from ...core.humanoid import BodyMotion
 from ...core.streams import Floats, Stream
-from .build import build_of
-from .floor import estimated_plane, leveling, reported_plane
-from .lengths import lengths_of, usable
+from ...pipeline.gaps import LONGEST_BRIDGE
+from ...pipeline.live import measured_turns
+from .bones import fitted
+from .contacts import LiveContacts
+from .doubt import variances_of
+from .feet import FootPlanter, soles_of, with_legs_reaching
+from .fists import FISTS, FistEaser
+from .floor import reported_plane
+from .head import FACE_LASTS, HeadTurner
+from .lengths import usable
+from .limits import with_knees_forward, within_limits
 from .pose import Poser
 from .series import Follower, continuous
-from .sightings import completed, sightings_of
+from .sides import LiveSides
+from .sightings import Sightings, completed, sightings_of
+from .skeleton import TWIN
+from .survey import Survey
+from .tracking import JointTracker
 from .twist import sensed_sides
-from .vectors import Z
+
+_MOST_SAMPLES = 4
+_KINECT_STEP, _SHORTEST_STEP = 1 / 30, 1 / 120
+_RETURN_SECONDS = 0.3
 
 
 class LiveBody:
     def __init__(self, lengths: Floats | None = None) -> None:
-        self._lengths = None if lengths is None else usable(lengths)
-        self._poser = Poser(Follower)
+        """`lengths` are from `lengths.measure`; without them the performer is measured as they move."""
+        self._survey = Survey(None if lengths is None else usable(lengths))
+        self._sides, self._contacts, self._planter = LiveSides(), LiveContacts(), FootPlanter(Follower)
+        self._poser, self._head, self._fist_easer = Poser(Follower), HeadTurner(Follower), FistEaser(Follower)
+        self._tracker: JointTracker | None = None
+        self._time, self._returning = -np.inf, 0.0
+        self._reported: Floats | None = None
+        self._face: tuple[float, Floats] | None = None
+        self._fists: Floats | None = None
+        self._origin: Floats | None = None
         self._motion: BodyMotion | None = None
+        self._swapped = False
 
     def add(self, body: Stream, stance: Stream | None, head: Stream | None, smoothing: float) -> BodyMotion | None:
         """One frame, for the newest sample. None until somebody is seen; the last pose while they are lost."""
-        seen = sightings_of(body)
-        if not len(seen.times):
-            return self._motion
-        positions = completed(seen.times, seen.positions)
-        if self._motion is None:
-            plane = reported_plane(stance)
-            self._plane = estimated_plane(positions) if plane is None else plane
-        level = leveling(self._plane)
-        positions = positions @ level.T + Z * self._plane[3]
-        if self._motion is None:
-            lengths = lengths_of(seen.positions, seen.tracked) if self._lengths is None else self._lengths
-            self._build = build_of(positions, lengths)
-            self._origin = positions[0, 0] * (1, 1, 0)
-        sensed = sensed_sides(seen.orientations, seen.tracked, level)
-        root, turns = self._poser(positions, sensed, np.full(len(positions), 1 / 30), self._build)
-        turns = continuous(turns[-1:], self._motion.turns if self._motion else None)
-        self._motion = BodyMotion(self._build.rest, root[-1:] - self._origin, turns)
+        if head:
+            times, turns = measured_turns(head)
+            self._face = (float(times[-1]), turns[-1:]) if len(times) else self._face
+        seen, plane = sightings_of(body), reported_plane(stance)
+        for index in range(len(seen.times))[-_MOST_SAMPLES:]:
+            self._solve(seen.row(index), plane, stance, smoothing)
         return self._motion
+
+    def _solve(self, seen: Sightings, plane: Floats | None, stance: Stream | None, smoothing: float) -> None:
+        time, survey = float(seen.times[0]), self._survey
+        elapsed, self._time = time - self._time, time
+        if not 0 <= elapsed <= LONGEST_BRIDGE:
+            elapsed, self._tracker, self._returning = np.inf, None, _RETURN_SECONDS
+        step = _KINECT_STEP if elapsed == np.inf else max(elapsed, _SHORTEST_STEP)
+        steps = np.array([step])
+        has_face = self._face is not None and abs(time - self._face[0]) < 2 * FACE_LASTS
+
+        missing = np.isnan(seen.positions[..., 0])
+        seen = seen.at(self._completed(seen.positions))
+        self._swapped = bool(smoothing) and self._sides.is_swapped(elapsed, seen.positions, has_face)
+        if self._swapped:
+            seen, missing = seen.unswapped(np.array([True])), missing[:, TWIN]
+        survey.add(seen.positions[0], seen.tracked[0], plane)
+        positions = survey.leveled(seen.positions)
+        if smoothing:
+            positions = self._cleaned(positions, variances_of(seen.tracked, missing, survey.noise), steps, smoothing)
+        else:
+            self._tracker = None
+
+        sensed = sensed_sides(seen.orientations, seen.tracked, survey.level)
+        root, turns = self._poser(positions, sensed, steps, survey.build)
+        if self._face is not None:
+            face = rotations.multiply(survey.level_turn, self._face[1])
+            self._head(turns, face, np.array([has_face]), steps, smoothing)
+        self._show(root, turns, self._eased_fists(stance, seen.times, steps, smoothing), step)
+
+    def _completed(self, positions: Floats) -> Floats:
+        if self._reported is not None and np.isnan(positions).any():
+            positions = np.concatenate([self._reported, positions])
+        self._reported = completed(np.arange(len(positions), dtype=float), positions)[-1:]
+        return self._reported
+
+    def _cleaned(self, positions: Floats, variances: Floats, steps: Floats, smoothing: float) -> Floats:
+        build, step = self._survey.build, float(steps[0])
+        self._tracker = self._tracker or JointTracker(positions[0], variances[0])
+        places, _ = self._tracker(step, positions[0], variances[0], smoothing)
+        positions = within_limits(fitted(with_knees_forward(places[np.newaxis]), variances, build), build)
+        contacts, rests = self._contacts(step, soles_of(positions, build), self._survey.noise)
+        return with_legs_reaching(self._planter(positions, contacts, rests, steps, build), build)
+
+    def _eased_fists(self, stance: Stream | None, times: Floats, steps: Floats, smoothing: float) -> Floats | None:
+        if stance:
+            fists = stance.held_at(times)[:, FISTS][:, :: -1 if self._swapped else 1]
+            known = np.isfinite(fists)
+            if known.any():
+                self._fists = np.where(known, fists, 0 if self._fists is None else self._fists).astype(float)
+        return self._fist_easer(self._fists, steps) if smoothing and self._fists is not None else self._fists
+
+    def _show(self, root: Floats, turns: Floats, fists: Floats | None, step: float) -> None:
+        if self._origin is None:
+            self._origin, self._returning = root * (1, 1, 0), 0.0
+        last, root = self._motion, root - self._origin
+        turns = continuous(turns, last.turns if last else None)
+        if last and self._returning > step:
+            share = step / self._returning
+            root = last.root + (root - last.root) * share
+            turns = rotations.normalized(last.turns + (turns - last.turns) * share)
+        self._returning = max(self._returning - step, 0)
+        self._motion = BodyMotion(self._survey.build.rest, root, turns, fists)

@@ -5,37 +5,120 @@ import numpy as np
 from ...core import rotations
 from ...core.errors import FaceCapError
 from ...core.humanoid import BodyMotion
-from ...core.streams import BODY, STANCE, Floats
+from ...core.streams import BODY, HEAD, STANCE, Flags, Floats, Stream
 from ...core.take import Take
-from ...pipeline.resampling import interpolate
-from .build import build_of
+from ...pipeline.gaps import LONGEST_BRIDGE
+from ...pipeline.resampling import interpolate, usual_step
+from .bones import fitted
+from .build import Build, build_of
+from .contacts import find_contacts
+from .doubt import noise_of, variances_of
+from .feet import SOLES, FootPlanter, soles_of, with_legs_reaching
+from .fists import FISTS, FistEaser
 from .floor import estimated_plane, leveling, reported_plane
+from .head import HeadTurner, face_turns
 from .lengths import lengths_of, usable
+from .limits import with_knees_forward, within_limits
+from .paths import likeliest_paths
 from .pose import Poser
-from .series import continuous, follow_both_ways
-from .sightings import completed, sightings_of
+from .series import Follow, blurred, bridged, continuous, follow_both_ways
+from .sides import find_swaps
+from .sightings import Sightings, completed, sightings_of
 from .twist import sensed_sides
-from .vectors import Z
+from .vectors import Z, quaternions, ramp
+
+_MOST_SURVEYED = 2000
+_KINECT_STEP = 1 / 30
+_REBUILT = 2.0
+_BLUR = 1.0
 
 
 def solve_take(
     take: Take, times: Floats, smoothing: float = 0.5, *, lengths: Floats | None = None, plant_feet: bool = True
 ) -> BodyMotion:
-    """The body at the given times of the take."""
+    """The body at the given seconds of the take, held outside it. A `smoothing` of 0 turns all clean-up off.
+
+    `lengths` are from `lengths.measure`; without them the take is measured.
+    """
     seen = sightings_of(take.streams[BODY]) if BODY in take.streams else None
     if seen is None or not len(seen.times):
         raise FaceCapError("The take has no tracked body. Choose a body take, or record one with the performer in view")
-    lengths = lengths_of(seen.positions, seen.tracked) if lengths is None else usable(lengths)
-    positions = completed(seen.times, seen.positions)
-    plane = reported_plane(take.streams.get(STANCE))
-    plane = estimated_plane(positions) if plane is None else plane
+    stance, clock = take.streams.get(STANCE), _steadied(seen.times) if smoothing else seen.times
+    step = min(usual_step(clock), 1.0) if len(clock) > 1 else _KINECT_STEP
+    steps = np.maximum(np.diff(clock, prepend=clock[0] - step), max(step / 2, 1e-3))
+    faces, has_face = face_turns(None if take.head_is_off else take.streams.get(HEAD), seen.times)
+    swapped = np.zeros(len(clock), bool)
+    if smoothing:
+        swapped = find_swaps(clock, completed(clock, seen.positions), has_face)
+        seen = seen.unswapped(swapped)
+
+    survey = slice(None, None, len(clock) // _MOST_SURVEYED + 1)
+    positions = completed(clock, seen.positions)
+    plane = reported_plane(stance)
+    plane = estimated_plane(positions[survey]) if plane is None else plane
     level = leveling(plane)
     positions = positions @ level.T + Z * plane[3]
-    build = build_of(positions, lengths)
-    steps = np.diff(seen.times, prepend=seen.times[0] - 1 / 30)
-    sensed = sensed_sides(seen.orientations, seen.tracked, level)
-    root, turns = Poser(lambda: follow_both_ways)(positions, sensed, steps, build)
-    root = interpolate(times, seen.times, root)
+    lengths = lengths_of(seen.positions[survey], seen.tracked[survey]) if lengths is None else usable(lengths)
+    build = build_of(positions[survey], lengths)
+    if smoothing:
+        positions = _cleaned(seen, positions, steps, build, smoothing, plant_feet)
+
+    root, turns = Poser(_follower)(positions, sensed_sides(seen.orientations, seen.tracked, level), steps, build)
+    if has_face.any():
+        HeadTurner(_follower)(turns, rotations.multiply(quaternions(level), faces), has_face, steps, smoothing)
+    fists = _fists(stance, seen.times, swapped)
+    if fists is not None and smoothing:
+        fists = FistEaser(_follower)(fists, steps)
+    return _resampled(BodyMotion(build.rest, root, continuous(turns), fists), clock, np.asarray(times, float))
+
+
+def _follower() -> Follow:
+    return follow_both_ways
+
+
+def _cleaned(seen: Sightings, positions: Floats, steps: Floats, build: Build, smoothing: float, plant: bool) -> Floats:
+    noise = noise_of(positions, build.lengths)
+    variances = variances_of(seen.tracked, np.isnan(seen.positions[..., 0]), noise)
+    positions = likeliest_paths(steps, positions, variances, smoothing)
+    # A joint that is hidden only briefly is about as sure as its neighbors in time.
+    variances = 1 / blurred(1 / variances, _REBUILT)
+    positions = within_limits(fitted(with_knees_forward(positions), variances, build), build)
+    if not plant:
+        return fitted(positions, variances, build)
+    contacts, places = find_contacts(steps.cumsum(), soles_of(positions, build), noise)
+    planted = FootPlanter(_follower)(positions, contacts, places, steps, build)
+    variances[:, SOLES] *= 0.02
+    positions = fitted(planted, variances, build)
+    positions[:, SOLES] = planted[:, SOLES]
+    return with_legs_reaching(positions, build)
+
+
+def _steadied(times: Floats) -> Floats:
+    """Samples that were stamped on arrival come in bursts, though the sensor took them evenly."""
+    steps, usual = np.diff(times), usual_step(times)
+    if np.count_nonzero(steps < usual / 2) <= len(steps) / 100:
+        return times
+    even = np.concatenate([[0], np.where(steps > LONGEST_BRIDGE, steps, usual).cumsum()])
+    return np.maximum.accumulate(even + blurred(times - even, 4))
+
+
+def _fists(stance: Stream | None, times: Floats, swapped: Flags) -> Floats | None:
+    if stance is None or not np.isfinite(stance.values[:, FISTS]).any():
+        return None
+    fists = stance.held_at(times)[:, FISTS].astype(float)
+    fists[swapped] = fists[swapped, ::-1]
+    return bridged(times, fists[..., np.newaxis], np.zeros(1))[..., 0].clip(0, 1)
+
+
+def _resampled(motion: BodyMotion, known_times: Floats, times: Floats) -> BodyMotion:
+    """Where the performer was away, the last pose is held, and eased into the next just before they are back."""
+    after = np.searchsorted(known_times, times).clip(0, len(known_times) - 1)
+    start, end = known_times[np.maximum(after - 1, 0)], known_times[after]
+    times = np.where(end - start > LONGEST_BRIDGE, start + (end - start) * ramp(times - end, -LONGEST_BRIDGE, 0), times)
+    root = interpolate(times, known_times, motion.root)
     root[:, :2] -= root[:1, :2].copy()
-    turns = interpolate(times, seen.times, continuous(turns).reshape(len(turns), -1)).reshape(len(times), -1, 4)
-    return BodyMotion(build.rest, root, continuous(rotations.normalized(turns)))
+    turns = interpolate(times, known_times, motion.turns.reshape(len(known_times), -1))
+    turns = continuous(rotations.normalized(turns.reshape(len(times), *motion.turns.shape[1:])))
+    return BodyMotion(
+        motion.rest, root, turns, None if motion.fists is None else interpolate(times, known_times, motion.fists)
+    )

@@ -11,7 +11,9 @@ from ...core.streams import Flags, Floats, Stream
 from .series import bridged
 from .skeleton import (
     ANCESTRY,
+    ANKLES,
     BASE,
+    FEET,
     HIPS,
     MID,
     PARENT,
@@ -24,7 +26,7 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
-from .vectors import X, Z, length
+from .vectors import X, Z, cross, length, unit
 
 _FEWEST_JOINTS = 5
 _FARTHEST, _SMALLEST_BODY = 100.0, 0.05
@@ -43,14 +45,26 @@ class Sightings:
     orientations: Floats
     """(samples, 25, 4), in the sensor's space. All zero where there is none to trust."""
 
+    def row(self, index: int) -> Self:
+        rows = slice(index, index + 1)
+        return type(self)(self.times[rows], self.positions[rows], self.tracked[rows], self.orientations[rows])
+
+    def at(self, positions: Floats) -> Self:
+        return type(self)(self.times, positions, self.tracked, self.orientations)
+
     def unswapped(self, swapped: Flags) -> Self:
         """With left and right exchanged in the given samples, whose orientations are then of no use."""
         if not swapped.any():
             return self
         rows = swapped[:, np.newaxis, np.newaxis]
+        positions = np.where(rows, self.positions[:, TWIN], self.positions)
+        # Who takes a back for a front also takes the heels for the toes.
+        forward = unit(cross(leftward(positions, HIPS), positions[:, MID] - positions[:, BASE]))[:, np.newaxis]
+        backward = np.fmin(rotations.dot(positions[:, FEET] - positions[:, ANKLES], forward), 0) * rows
+        positions[:, FEET] -= np.where(backward < 0, 2 * backward * forward, 0)
         return replace(
             self,
-            positions=np.where(rows, self.positions[:, TWIN], self.positions),
+            positions=positions,
             tracked=np.where(rows[..., 0], self.tracked[:, TWIN], self.tracked),
             orientations=self.orientations * ~rows,
         )

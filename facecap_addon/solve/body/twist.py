@@ -1,6 +1,6 @@
 """How limbs are turned about their own length.
 
-A bone's twist is told by its side: the sensor's local Z, which in a T-pose is up for the arms and outward for the legs.
+A bone's twist is told by its side, which in a T-pose is up for the arms and outward for the legs.
 """
 
 import numpy as np
@@ -12,6 +12,7 @@ from .vectors import X, Z, carried, cross, dot, ramp, unit
 
 REST_SIDES = np.array([Z, Z, X, -X])
 _HINGE_SIGNS = np.array([[-1.0], [1], [1], [-1]])
+_THUMB_SIGNS = np.array([[1.0], [-1]])
 # Twist is counted from the middle of each limb's range, since it is undefined straight opposite.
 _MIDDLES = unit(np.array([[0.87, -0.5, 0], [-0.87, -0.5, 0], [0, -0.5, -0.87], [0, -0.5, -0.87]]))
 _LIMITS = np.radians([[135.0], [135], [75], [75]])
@@ -27,16 +28,17 @@ _SIDE_OF_PRODUCTS[[2, 7, 11, 1, 0, 5, 10, 15], [0, 0, 1, 1, 2, 2, 2, 2]] = 2, 2,
 
 
 def sensed_sides(orientations: Floats, tracked: Flags, level: Floats) -> Floats:
-    """(samples, 6, 3), level: of the upper arms, thighs and forearms; zero where the sensor is not to be trusted."""
+    """(samples, 6, 3), level: local Z of the upper arms, thighs and forearms; zero where it is not trusted."""
     turns = orientations.take(_SENSED, 1)
     products = (turns[..., :, np.newaxis] * turns[..., np.newaxis, :]).reshape(*turns.shape[:-1], 16)
     sides = products @ (_SIDE_OF_PRODUCTS @ level.T)
-    # The sensor turns a forearm by its thumb.
     sides[:, 4:] *= tracked.take(THUMBS, 1)[..., np.newaxis]
     return sides
 
 
-def upper_sides(uppers: Floats, lowers: Floats, trunks: Floats, sensed: Floats, steps: Floats, follow: Follow) -> Floats:
+def upper_sides(
+    uppers: Floats, lowers: Floats, trunks: Floats, sensed: Floats, steps: Floats, follow: Follow
+) -> Floats:
     """Of the upper arms and thighs, from (samples, 4, 3) unit bones and the (samples, 4, 3, 3) axes that they hang on.
 
     A bent limb shows its hinge. A straight one drifts to what the sensor says, or else to no twist.
@@ -54,9 +56,9 @@ def upper_sides(uppers: Floats, lowers: Floats, trunks: Floats, sensed: Floats, 
 
 
 def forearm_sides(forearms: Floats, neutral: Floats, sensed: Floats, steps: Floats, follow: Follow) -> Floats:
-    """From (samples, 2, 3) units. The sensor's thumb leaps about, so it is followed slowly."""
+    """From (samples, 2, 3) units. The sensor's Z points to the thumb, which leaps about and is followed slowly."""
     quarter = cross(forearms, neutral)
-    angle, trust = _angle(sensed, neutral, quarter, _FOREARM_LIMIT)
+    angle, trust = _angle(cross(sensed, forearms) * _THUMB_SIGNS, neutral, quarter, _FOREARM_LIMIT)
     by_sensor = trust * gain(steps, _SENSOR_SECONDS)
     gains = by_sensor + (1 - trust) * gain(steps, _RELAX_SECONDS)
     angle = follow(angle * by_sensor / (gains + 1e-12), gains)

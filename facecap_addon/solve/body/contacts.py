@@ -1,0 +1,97 @@
+"""Finds when ankles and toes rest on the floor, and where."""
+
+import numpy as np
+
+from ...core.streams import Flags, Floats
+from .vectors import length
+
+_HIGHEST = np.array([0.08, 0.08, 0.04, 0.04])
+"""Meters above their height when flat: of the ankles, which may be on tiptoe, and of the toes."""
+_SLOW, _SLOW_PER_NOISE = 0.12, 22.0
+"""Meters a second, and so much more for each meter of noise."""
+_SAME_PLACE, _SAME_PLACE_PER_NOISE = 0.01, 3.5
+_SHORTEST, _LONGEST_SLIP = 0.06, 0.5
+_LIFT = 0.05
+
+
+def find_contacts(times: Floats, points: Floats, noise: float) -> tuple[Flags, Floats]:
+    """(samples, 4) contacts and their (samples, 4, 2) places, from (samples, 4, 3) whose Z is 0 on a flat foot."""
+    contacts, places = np.zeros(points.shape[:2], bool), points[..., :2].copy()
+    if len(times) < 3:
+        return contacts, places
+    speeds = length(np.diff(points, axis=0))[..., 0] / np.diff(times)[:, np.newaxis]
+    speeds = np.minimum(np.vstack([speeds[:1], speeds]), np.vstack([speeds, speeds[-1:]]))
+    resting = (speeds < _SLOW + _SLOW_PER_NOISE * noise) & (points[..., 2] < _HIGHEST)
+    reach = _SAME_PLACE + _SAME_PLACE_PER_NOISE * noise
+    for column in range(points.shape[1]):
+        track = points[:, column]
+        runs = [part for run in _runs(resting[:, column]) for part in _split(track[:, :2], run, reach)]
+        for start, stop in _merged(times, track, runs, reach):
+            if times[stop - 1] - times[start] >= _SHORTEST:
+                contacts[start:stop, column] = True
+                places[start:stop, column] = np.median(track[start:stop, :2], axis=0)
+    return contacts, places
+
+
+def _runs(flags: Flags) -> list[tuple[int, int]]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _split(track: Floats, run: tuple[int, int], reach: float) -> list[tuple[int, int]]:
+    """A foot that shuffles has several places. Cuts where the mean place changes most, and leaves time to move."""
+    parts, waiting = [], [run]
+    while waiting:
+        start, stop = waiting.pop()
+        count = stop - start
+        if count > 3:
+            before = np.arange(1, count)
+            sums = (track[start:stop] - track[start:stop].mean(axis=0)).cumsum(axis=0)[:-1]
+            sizes, spreads = np.hypot(*sums.T), before * (count - before) / count
+            cut = int((sizes / np.sqrt(spreads)).argmax())
+            if sizes[cut] / spreads[cut] > reach:
+                waiting += [(min(start + cut + 3, stop), stop), (start, max(start + cut - 1, start))]
+                continue
+        if count:
+            parts.append((start, stop))
+    return parts
+
+
+def _merged(times: Floats, track: Floats, runs: list[tuple[int, int]], reach: float) -> list[tuple[int, int]]:
+    """A foot that comes back to its place without having been lifted has never left it."""
+    merged: list[tuple[int, int]] = []
+    places: list[Floats] = []
+    for start, stop in runs:
+        place = track[start:stop, :2].mean(axis=0)
+        for back in range(len(merged) - 1, -1, -1):
+            first, last = merged[back]
+            if times[start] - times[last - 1] > _LONGEST_SLIP:
+                break
+            if np.hypot(*(place - places[back])) < reach and not (track[last:start, 2] > _LIFT).sum() > 2:
+                place += (places[back] - place) * (last - first) / (last - first + stop - start)
+                start = first
+                del merged[back:], places[back:]
+                break
+        merged.append((start, stop))
+        places.append(place)
+    return merged
+
+
+class LiveContacts:
+    """As `find_contacts`, for one sample at a time. A point keeps the place where it came to rest until it leaves it."""
+
+    def __init__(self) -> None:
+        self._last: Floats | None = None
+        self._contacts, self._places, self._strays = np.zeros(4, bool), np.zeros((4, 2)), np.zeros(4)
+
+    def __call__(self, step: float, points: Floats, noise: float) -> tuple[Flags, Floats]:
+        now = points[0]
+        speeds = np.zeros(4) if self._last is None else length(now - self._last)[:, 0] / step
+        slow, low = speeds < _SLOW + _SLOW_PER_NOISE * noise, now[:, 2] < _HIGHEST
+        away = now[:, :2] - self._places
+        distances = np.hypot(away[:, 0], away[:, 1]) / (_SAME_PLACE + _SAME_PLACE_PER_NOISE * noise)
+        stays = self._contacts & low & (distances < 1 + slow * 0.7)
+        lands = ~self._contacts & slow & low
+        self._places = np.where(stays[:, np.newaxis], self._places, now[:, :2])
+        self._last, self._contacts = now, stays | lands
+        return self._contacts[np.newaxis], self._places[np.newaxis]

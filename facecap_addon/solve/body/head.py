@@ -1,0 +1,55 @@
+"""Turns the head by the face tracker while that sees it. The joints alone cannot tell a head shake."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...core import rotations
+from ...core.humanoid import BONES
+from ...core.streams import Flags, Floats, Stream
+from ...pipeline.gaps import LONGEST_BRIDGE
+from ...pipeline.live import measured_turns
+from ...pipeline.resampling import interpolate
+from .series import Follow, gain
+from .vectors import Z, length
+
+FACE_LASTS = 0.1
+"""Seconds for which one sample of a face counts."""
+_CHEST, _NECK, _HEAD = map(BONES.index, ("Chest", "Neck", "Head"))
+_NECK_SHARE = 0.4
+_FARTHEST_TURN = np.radians(110)
+_EASE_SECONDS, _SMOOTHING_SECONDS = 0.15, 0.03
+
+
+def face_turns(head: Stream | None, times: Floats) -> tuple[Floats, Flags]:
+    """(samples, 4) at `times`, in the sensor's space, and where there was a face. Short losses are bridged."""
+    known_times, turns = measured_turns(head) if head else (np.empty(0), np.empty((0, 4)))
+    if not len(turns):
+        return np.tile(rotations.IDENTITY, (len(times), 1)), np.zeros(len(times), bool)
+    edges = np.concatenate([[-np.inf], known_times, [np.inf]])
+    after = np.searchsorted(edges, times)
+    since, until = times - edges[after - 1], edges[after] - times
+    turns = rotations.normalized(interpolate(times, known_times, rotations.continuous(turns)))
+    return turns, (np.minimum(since, until) < FACE_LASTS) | (since + until < LONGEST_BRIDGE)
+
+
+class HeadTurner:
+    def __init__(self, follower: Callable[[], Follow]) -> None:
+        self._follow = follower()
+
+    def __call__(self, turns: Floats, faces: Floats, has_face: Flags, steps: Floats, smoothing: float) -> None:
+        """Changes the neck and head in (samples, bones, 4) `turns`, by (samples, 4) level `faces`."""
+        chest = turns[:, _CHEST : _CHEST + 1]
+        both = np.stack([faces, turns[:, _HEAD]], axis=1)
+        on_chest = rotations.multiply(rotations.inverse(chest), both)
+        face, own = rotations.to_vector(on_chest * np.copysign(1.0, on_chest[..., :1])).swapaxes(0, 1)
+        seen, steps = has_face[:, np.newaxis] & (length(face) < _FARTHEST_TURN), steps[:, np.newaxis]
+        # A lost face is held while its share fades.
+        face_gain = seen * gain(steps, _SMOOTHING_SECONDS * smoothing)
+        gains = np.concatenate([face_gain, face_gain, face_gain, gain(steps, _EASE_SECONDS)], axis=1)
+        followed = self._follow(np.concatenate([face * seen, seen], axis=1), gains)
+        change = (followed[:, :3] - own) * followed[:, 3:]
+        # The neck's direction is measured, so it shares only the twist.
+        neck, head = rotations.from_vector(np.array([change * (Z * _NECK_SHARE), own + change]))
+        turns[:, _NECK] = rotations.multiply(turns[:, _NECK], neck)
+        turns[:, _HEAD] = rotations.multiply(chest[:, 0], head)

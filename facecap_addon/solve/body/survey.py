@@ -1,0 +1,66 @@
+"""Learns the floor, the performer's build and the sensor's noise while a body arrives."""
+
+import numpy as np
+
+from ...core.streams import Flags, Floats
+from .build import build_of
+from .doubt import noise_of
+from .floor import estimated_plane, leveling
+from .lengths import lengths_of
+from .skeleton import PARENT
+from .vectors import Z, quaternions
+
+_KEPT = 64
+_WIDEST_SPACING = 30
+"""Samples between two that are kept. It starts at 1 and widens, so that the first estimates come soon."""
+_EASE = 0.1
+_KINECT_NOISE = 0.008
+
+
+class Survey:
+    """The estimates of a whole take, made on a few kept samples, one estimate per sample, and eased into use."""
+
+    def __init__(self, lengths: Floats | None) -> None:
+        self._known_lengths = lengths
+        self._positions, self._tracked = np.empty((_KEPT, len(PARENT), 3)), np.empty((_KEPT, len(PARENT)), bool)
+        self._count = self._kept = self._wait = 0
+        self._reported: Floats | None = None
+        self.noise = _KINECT_NOISE
+
+    def add(self, positions: Floats, tracked: Flags, plane: Floats | None) -> None:
+        """One (25, 3) sample in the sensor's space, and the floor if it came with one."""
+        self._reported = self._reported if plane is None else plane
+        if self._wait == 0:
+            self._positions[self._kept % _KEPT], self._tracked[self._kept % _KEPT] = positions, tracked
+            self._kept += 1
+            self._wait = min(1 + self._kept // 8, _WIDEST_SPACING)
+        self._wait -= 1
+        kept = self._positions[: self._kept]
+        is_first, turn = self._count == 0, self._count % 4
+        self._count += 1
+        share = max(_EASE, 1 / self._count**0.5)
+
+        if turn == 0:
+            self._wanted_plane = estimated_plane(kept) if self._reported is None else self._reported
+        self._plane: Floats = (
+            self._wanted_plane if is_first else self._plane + (self._wanted_plane - self._plane) * share
+        )
+        self.level = leveling(self._plane)
+        if is_first or turn == 1:
+            known = self._known_lengths
+            self._lengths = lengths_of(kept, self._tracked[: self._kept]) if known is None else known
+        if is_first or turn == 2:
+            self._wanted_build = build_of(self.leveled(kept), self._lengths)
+        if turn == 3 and self._kept > 16:
+            self.noise += (noise_of(kept, self._lengths) - self.noise) * share
+        if is_first:
+            self.build = self._wanted_build
+        elif turn != 2:
+            self.build = self.build.toward(self._wanted_build, share)
+
+    def leveled(self, positions: Floats) -> Floats:
+        return positions @ self.level.T + Z * self._plane[3]
+
+    @property
+    def level_turn(self) -> Floats:
+        return quaternions(self.level)
