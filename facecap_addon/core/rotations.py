@@ -86,6 +86,21 @@ def to_matrix(rotations: Floats) -> Floats:
     return 2 * np.stack(entries, axis=-1).reshape(*rotations.shape[:-1], 3, 3)
 
 
+def from_matrix(matrices: Floats) -> Floats:
+    """From (..., 3, 3)."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Each row is the quaternion times one of its components; the longest row is the most exact.
+    rows = [
+        [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+        [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+        [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+        [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+    ]
+    table = np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    longest = np.diagonal(table, axis1=-2, axis2=-1).argmax(axis=-1)
+    return normalized(np.take_along_axis(table, longest[..., np.newaxis, np.newaxis], axis=-2)[..., 0, :])
+
+
 def to_euler(rotations: Floats, order: str) -> Floats:
     """(..., 3) angles about X, Y and Z. `order` is Blender's: "XYZ" turns about X first."""
     i, j, k = ("XYZ".index(axis) for axis in order)

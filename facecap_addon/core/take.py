@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,11 @@ class Take:
     def duration(self) -> float:
         return max(float(stream.times[-1]) for stream in self.streams.values())
 
-    @property
+    @cached_property
     def main_stream(self) -> Stream:
-        return next(self.streams[name] for name in _MAIN_STREAMS if name in self.streams)
+        """The face, unless none was ever seen, as when a performer stands far from a Kinect."""
+        present = [self.streams[name] for name in _MAIN_STREAMS if name in self.streams]
+        return next((stream for stream in present if stream.measured().any()), present[0])
 
     @property
     def rate(self) -> float:

@@ -24,7 +24,7 @@ Frame = dict[int, Skeleton]
 def take_of_one_person(
     times: Floats, frames: Sequence[Frame], subject: str, format: str, warnings: Iterable[str] = ()
 ) -> Take:
-    by_person = _identified(frames)
+    by_person = _identified(times, frames)
     counts = Counter(person for frame in by_person for person in frame)
     if not counts:
         raise FaceCapError("Nobody is tracked in it. Record the take again")
@@ -53,7 +53,7 @@ def body_take(body: Stream, format: str, warnings: Iterable[str], stance: Stream
     return make_take(streams, format, warnings=warnings)
 
 
-def _identified(frames: Sequence[Frame]) -> list[dict[str, Skeleton]]:
+def _identified(times: Floats, frames: Sequence[Frame]) -> list[dict[str, Skeleton]]:
     """The frames by person, from "1"."""
     last_seen = {tracking_id: index for index, frame in enumerate(frames) for tracking_id in frame}
     people, identified = People(), []
@@ -61,7 +61,8 @@ def _identified(frames: Sequence[Frame]) -> list[dict[str, Skeleton]]:
     for index, frame in enumerate(frames):
         if len(returning | frame.keys()) > MOST_PEOPLE:
             raise FaceCapError(f"It has over {MOST_PEOPLE} people at once, so its ids are damaged. Export it again")
-        persons = people.identify({key: skeleton.joints[:, :3] for key, skeleton in frame.items()}, returning)
+        positions = {key: skeleton.joints[:, :3] for key, skeleton in frame.items()}
+        persons = people.identify(positions, float(times[index]), returning)
         returning = {tracking_id for tracking_id in returning | frame.keys() if last_seen[tracking_id] > index}
-        identified.append({str(persons[key] + 1): frame[key] for key in sorted(frame, key=persons.__getitem__)})
+        identified.append({str(persons[key] + 1): frame[key] for key in sorted(persons, key=persons.__getitem__)})
     return identified

@@ -19,7 +19,7 @@ class ReadOptions:
     """Samples per second, in place of the file's own times."""
     timecode_base: int | None = None
     subject: str = ""
-    """Which face, in a file that has several."""
+    """Which face or person, in a file that has several."""
     corrections: Corrections = field(default_factory=Corrections)
 
     def __post_init__(self) -> None:

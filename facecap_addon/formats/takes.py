@@ -52,6 +52,8 @@ def _read(member: Member, options: ReadOptions) -> Take:
     for reader in READERS:
         if take := reader.read(source):
             return take.corrected(options.corrections)
+    if not source.data.strip():
+        raise FaceCapError("It is empty. Record, export or copy the take again")
     if look_alike := _LOOK_ALIKES.get(member.name.name.lower()):
         raise FaceCapError(f"{look_alike}. Choose its folder, or the .csv that is named after the take")
     known = ", ".join(reader.NAME for reader in READERS)

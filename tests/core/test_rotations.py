@@ -46,3 +46,8 @@ def test_signs_of_head_angles(angles, start, end):
 @given(st.tuples(st.floats(-3, 3), st.floats(-1.5, 1.5), st.floats(-3, 3)))
 def test_head_angles_round_trip(angles):
     assert rotations.to_angles(rotations.from_angles(angles)) == pytest.approx(angles, abs=1e-6)
+
+
+def test_a_matrix_gives_its_rotation_back_even_at_half_turns():
+    turns = rotations.normalized(np.vstack([np.eye(4), np.random.default_rng(0).normal(size=(50, 4))]))
+    assert np.abs(rotations.dot(rotations.from_matrix(rotations.to_matrix(turns)), turns)) == pytest.approx(1)

@@ -50,7 +50,7 @@ def test_as_spreadsheets_save_it(tmp_path, text):
         (CLEAN.replace("eyeBlinkLeft", "Jaw Open"), "More than one column"),
         ("time,jawOpen\n" + "".join(f"{33 * n},0\n" for n in range(20)), "milliseconds"),
         ("time,jawOpen\n", "no samples"),
-        ("", "not a take"),
+        ("", "It is empty"),
     ],
 )
 def test_bad_files_name_the_cause(tmp_path, text, message):
