@@ -11,7 +11,7 @@ import numpy as np
 from ..core.clock import DeviceClock, now
 from ..core.network import resolve
 from ..core.status import STARTING, SourceError, Status
-from ..core.streams import Stream
+from ..core.streams import BODY, Stream
 from ..formats.record import Note
 from ..sources.base import SourceSettings
 from .door import Door, greeting
@@ -22,6 +22,8 @@ _BACKLOG = 20_000
 _HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 15.0
 _RETRY_SECONDS = 0.5
+_BLOCKS_TO_MISS_A_BODY = 60
+NO_BODIES = "The bridge sends no bodies. Start it with `facecap bridge --body`"
 
 
 def new_pairing_code() -> str:
@@ -70,10 +72,18 @@ class BridgeSource:
         if not settings.host or not self._code:
             raise SourceError("no_address", "No bridge address or code", "Type both as `facecap bridge` shows them")
         self._address = resolve(settings.host, settings.port)
-        self.status = STARTING
+        self._status = STARTING
+        self._wants_body = settings.body
+        self._blocks_since_body = 0
         self._link: Link | None = None
         self._clock = DeviceClock()
         self._heard_at = self._retry_at = 0.0
+
+    @property
+    def status(self) -> Status:
+        if self._wants_body and self._blocks_since_body >= _BLOCKS_TO_MISS_A_BODY:
+            return replace(self._status, notes=(*self._status.notes, NO_BODIES))
+        return self._status
 
     def poll(self) -> list[Stream]:
         if self._link is None:
@@ -87,6 +97,7 @@ class BridgeSource:
             if isinstance(message, Stream):
                 times = [self._clock.local_time(stamp, arrival) for stamp in message.times.tolist()]
                 streams.append(replace(message, times=np.array(times)))
+                self._blocks_since_body = 0 if message.name == BODY else self._blocks_since_body + 1
             else:
                 self._take_note(message)
         if not self._link.is_open or now() > self._heard_at + _SILENCE_SECONDS:
@@ -107,7 +118,7 @@ class BridgeSource:
 
     def _take_note(self, note: Note) -> None:
         if note["type"] == "status":
-            self.status = replace(Status(**note["status"]), fatal=False)
+            self._status = replace(Status(**note["status"]), fatal=False)
         elif note["type"] == "refused" and note.get("reason") == "version":
             raise SourceError("bridge_version", "The bridge has another version", "Update FaceCap on both computers")
         elif note["type"] == "refused":
@@ -117,7 +128,7 @@ class BridgeSource:
         self.close()
         self._retry_at = now() + _RETRY_SECONDS
         remedy = "Run `facecap bridge` on the Windows PC, and check its address and firewall"
-        self.status = Status("no_bridge", message, remedy)
+        self._status, self._blocks_since_body = Status("no_bridge", message, remedy), 0
 
     def close(self) -> None:
         if self._link:

@@ -24,6 +24,8 @@ class SourceKind:
     must_be_asked: bool = False
     """It sends once asked, so the user types its address here rather than ours there."""
     needs_asserts_off: bool = False
+    has_body: bool = False
+    """It can give BODY and STANCE streams."""
 
 
 def _app(number: int, label: str, description: str, decoder: str, port: int, *, asked: bool = False) -> SourceKind:
@@ -33,7 +35,13 @@ def _app(number: int, label: str, description: str, decoder: str, port: int, *, 
 SOURCES = {
     # pykinect2 asserts a 32-bit structure size.
     "kinect": SourceKind(
-        1, "Kinect v2", "On this Windows PC", ".kinect:KinectSource", ("vertices",), needs_asserts_off=True
+        1,
+        "Kinect v2",
+        "On this Windows PC",
+        ".kinect:KinectSource",
+        ("vertices",),
+        needs_asserts_off=True,
+        has_body=True,
     ),
     "bridge": SourceKind(
         2,
@@ -42,14 +50,17 @@ SOURCES = {
         "..capture.bridge:BridgeSource",
         ("host", "port", "code"),
         BRIDGE_PORT,
+        has_body=True,
     ),
     "livelinkface": _app(4, "Live Link Face", "Epic's iPhone app, in ARKit mode", "live_link_face:LiveLinkFace", 11111),
     "facecap": _app(5, "Face Cap", "Bannaflak's iPhone app", "face_cap:FaceCap", 9000),
     "ifacialmocap": _app(6, "iFacialMocap", "The iPhone app", "ifacialmocap:IFacialMocap", 49983, asked=True),
     "facemotion3d": _app(7, "Facemotion3d", "The iPhone app", "ifacialmocap:Facemotion3d", 49983, asked=True),
     "vtubestudio": _app(8, "VTube Studio, MeowFace", "iPhone, Android", "vtube_studio:VTubeStudio", 50506, asked=True),
-    "vmc": _app(9, "VMC", "Any program that sends the VMC protocol", "vmc:Vmc", 39539),
-    "replay": SourceKind(3, "Replay", "A take, played as if it were live", ".replay:ReplaySource", ("path", "loop")),
+    "vmc": replace(_app(9, "VMC", "Any program that sends the VMC protocol", "vmc:Vmc", 39539), has_body=True),
+    "replay": SourceKind(
+        3, "Replay", "A take, played as if it were live", ".replay:ReplaySource", ("path", "loop"), has_body=True
+    ),
 }
 
 

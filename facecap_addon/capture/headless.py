@@ -11,7 +11,9 @@ from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import next_numbered
 from ..core.network import local_addresses
+from ..core.people import SUBJECTS
 from ..core.status import NO_FACE
+from ..core.streams import BODY
 from ..core.take import Take
 from ..formats import take_file
 from ..formats.takes import read_take, write_take, writer_for
@@ -20,6 +22,7 @@ from .catalog import SOURCES
 from .connection import LAUNCHING, Connection
 
 Tell = Callable[[str], None]
+_NOBODY = "Nobody was tracked. Stand where the sensor sees your whole body"
 
 
 def record_take(
@@ -33,6 +36,9 @@ def record_take(
 ) -> Take:
     """Record for `seconds`, or until Ctrl+C. Samples go to a `.take` as they come, whatever the output's format."""
     writer_for(output)
+    _check_body(settings, output)
+    if not SOURCES[settings.name].is_app and subject in (None, "1"):
+        subject = SUBJECTS[0]
     if output.is_file():
         raise FaceCapError(f"{output}: It exists, and recordings never overwrite anything. Choose another name")
     is_raw = output.suffix.lower() == take_file.SUFFIX
@@ -49,13 +55,21 @@ def record_take(
         raise FaceCapError(problem or f"{output}: Nothing was recorded{whose}. {connection.status}")
     if not any(stream.measured().any() for stream in take.streams.values()):
         raw.unlink()
-        raise FaceCapError(f"{output}: Nothing was recorded. {NO_FACE}")
+        raise FaceCapError(f"{output}: Nothing was recorded. {_NOBODY if BODY in take.streams else NO_FACE}")
     if problem:
         raise FaceCapError(f"{problem}. What was recorded is in {raw}")
     if not is_raw:
         write_take(take, output)
         raw.unlink()
     return take
+
+
+def _check_body(settings: SourceSettings, output: Path) -> None:
+    if settings.body and not SOURCES[settings.name].has_body:
+        choices = ", ".join(name for name, kind in SOURCES.items() if kind.has_body)
+        raise FaceCapError(f"{SOURCES[settings.name].label} sends no body. Leave --body out, or choose from {choices}")
+    if settings.body and output.suffix.lower() != take_file.SUFFIX:
+        raise FaceCapError(f"{output}: A body is recorded as a .take. Choose that suffix, and convert it afterward")
 
 
 def read_recording(path: Path) -> Take | None:

@@ -65,7 +65,7 @@ def build_parser() -> ArgumentParser:
     record.add_argument("--host", default="", metavar="ADDRESS", help="a phone's or a bridge's address")
     record.add_argument("--port", type=_PORT, default=0, metavar="N")
     record.add_argument("--code", default="", help="a bridge's pairing code")
-    record.add_argument("--subject", metavar="NAME", help="which phone, of several on one port; default: the first")
+    record.add_argument("--subject", metavar="NAME", help="which phone on a port, or person 1 to 6; default: the first")
     _add_corrections(record)
     _add_source(record)
 
@@ -84,7 +84,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timecode-base", type=_between(1, 1000, int), metavar="N", help="default: found from the data"
     )
-    parser.add_argument("--subject", default="", metavar="ID", help="which face, in a file that has several")
+    parser.add_argument("--subject", default="", metavar="ID", help="which face or person, in a file that has several")
     _add_corrections(parser)
 
 
@@ -104,3 +104,4 @@ def _add_source(parser: ArgumentParser) -> None:
     parser.add_argument("--take", default="", metavar="FILE", help="what replay plays; default: a synthetic take")
     parser.add_argument("--loop", action="store_true", help="replay again at the end")
     parser.add_argument("--vertices", action="store_true", help="also capture the Kinect's face mesh")
+    parser.add_argument("--body", action="store_true", help="also capture bodies, from the Kinect or VMC")

@@ -146,6 +146,7 @@ def record(options: Namespace) -> None:
         loop=options.loop,
         vertices=options.vertices,
         bind=options.bind,
+        body=options.body,
     )
     take = record_take(
         settings,
@@ -161,6 +162,8 @@ def record(options: Namespace) -> None:
 
 def bridge(options: Namespace) -> None:
     """Serve this computer's Kinect to Blender on another."""
-    settings = SourceSettings(options.source, path=options.take, loop=options.loop, vertices=options.vertices)
+    settings = SourceSettings(
+        options.source, path=options.take, loop=options.loop, vertices=options.vertices, body=options.body
+    )
     code = "".join((options.code or "").split()) or new_pairing_code()
     serve_bridge(settings, options.bind, options.port, code, say, progress)

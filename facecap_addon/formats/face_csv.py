@@ -76,7 +76,7 @@ def _streams(cells: Stream, times: Floats) -> list[Stream]:
 
 
 def write(take: Take, path: Path) -> None:
-    times = take.main_stream.times
+    times = take.streams.get(FACE, take.main_stream).times
     header, columns = ["time"], [times[:, np.newaxis]]
     if face := take.streams.get(FACE):
         common = adapt(face)

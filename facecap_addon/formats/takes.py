@@ -9,7 +9,7 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from ..core.streams import FACE, HEAD
+from ..core.streams import BODY, FACE, HEAD
 from ..core.take import HEAD_OFF, Take
 from ..pipeline.calibration import Calibration, Range
 from . import audio2face, face_cap_txt, face_csv, joint_csv, kimore, kinectron, live_link_csv, ntu, openface, take_file
@@ -88,7 +88,8 @@ def writer_for(path: Path, format: str = "") -> Writer:
 
 def write_take(take: Take, path: Path, format: str = "") -> None:
     writer = writer_for(path, format)
-    if path.suffix.lower() == ".csv" and take.streams.keys().isdisjoint((FACE, HEAD)):
+    has_face = any(take.streams[name].measured().any() for name in (FACE, HEAD) if name in take.streams)
+    if path.suffix.lower() == ".csv" and BODY in take.streams and not has_face:
         raise FaceCapError(f"{path}: This take has a body and no face, so it makes no face CSV. Write it as .bvh")
     with written_whole(path) as scratch:
         writer(take, scratch)

@@ -25,12 +25,15 @@ class SourceSettings:
     vertices: bool = False
     """Also capture the Kinect's face mesh."""
     bind: str = ALL_INTERFACES
+    body: bool = False
+    """Give BODY and STANCE streams too."""
 
 
 class Source(Protocol):
     """Built from SourceSettings. Building and polling raise SourceError for what waiting cannot mend."""
 
-    status: Status
+    @property
+    def status(self) -> Status: ...
 
     def poll(self) -> list[Stream]:
         """New samples, timed by `core.clock`. Waits a few milliseconds at most when there are none."""

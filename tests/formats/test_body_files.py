@@ -85,6 +85,13 @@ def test_real_orientations_point_along_their_bones(name):
     assert np.isnan(joint(real(name), "Head")[:, 3:7]).all()
 
 
+@pytest.mark.parametrize("side", ["Left", "Right"])
+def test_a_real_wrist_has_its_z_toward_the_thumb(side):
+    wrist, hand, thumb = (joint(real("kinectron.json"), part + side) for part in ("Wrist", "Hand", "Thumb"))
+    z = rotations.to_matrix(wrist[:, 3:7])[..., 2]
+    assert np.median(rotations.dot(z, rotations.normalized(thumb[:, :3] - hand[:, :3]))) > 0.8
+
+
 def test_real_states_and_uneven_steps_are_kept():
     assert (real("kimore_no_header.csv").streams[BODY].values[..., 7] == 1).mean() == pytest.approx(0.17, abs=0.01)
     steps = np.diff(real("kinectron.json").main_stream.times)

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from facecap_addon.core.streams import FACE, HEAD, MESH
+from facecap_addon.core.streams import BODY, FACE, HEAD, MESH
 from facecap_addon.formats.takes import read_take
-from tests.support import ROOT
+from tests.support import ROOT, facecap, wait_until
 from tests.wine.stage import BLENDER, CLEAN_REPORT, DRIVERS, PACKAGES, TIMEOUT_SECONDS, windows_path
 
 pytestmark = pytest.mark.wine
@@ -74,6 +74,34 @@ def test_the_bridge_feeds_blender_on_linux(stage, recording, units):
 
     assert f"Listening on 127.0.0.1, port {port}" in stage.output()
     check_session(stage, json.loads((stage.folder / "result.json").read_text()), recording, units)
+
+
+def test_record_takes_a_face_and_a_body_from_the_kinect(stage, units):
+    stage.script("bystander 2.5", "face 30")
+    record = ("-m", "facecap_addon", "record", "--source", "kinect", "--body", "--seconds", 4, "-o", "both.take")
+
+    with stage.python(*record, path=(ROOT, BLENDER, PACKAGES)) as process:
+        assert process.wait(TIMEOUT_SECONDS) == 0
+
+    take = read_take(stage.folder / "both.take")
+    assert_array_equal(take.streams[FACE].values, units[:30])
+    assert_array_equal(take.streams[BODY].times, take.streams[FACE].times)
+    assert_array_equal(take.streams[BODY].values[:, 0, 1], 1)
+
+
+def test_the_bridge_carries_a_second_person(stage):
+    stage.script("bystander 2.5", "hidden 100000")
+    address = ("--port", free_port(), "--code", "271828")
+    bridge = ("-m", "facecap_addon", "bridge", "--body", "--bind", "127.0.0.1", *address)
+    source = ("--source", "bridge", "--host", "127.0.0.1", *address)
+
+    with stage.python(*bridge, path=(ROOT, BLENDER, PACKAGES)):
+        wait_until(lambda: "Listening" in stage.output(), seconds=TIMEOUT_SECONDS)
+        done = facecap("record", *source, "--body", "--subject", 2, "--seconds", 2, "-o", stage.folder / "2.take")
+
+    assert done.returncode == 0, done.stderr
+    assert_array_equal(read_take(stage.folder / "2.take").streams[BODY].values[:, 0, 1], 2.5)
+    assert final_report(stage) == CLEAN_REPORT
 
 
 def test_the_zip_records_and_bakes_in_blender_on_windows(stage, recording, units):

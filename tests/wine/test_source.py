@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from facecap_addon.core.streams import FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, Stream
+from facecap_addon.core import rotations
+from facecap_addon.core.streams import BODY, FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, STANCE, Stream
 from tests.support import ROOT
 from tests.wine.stage import BLENDER, CLEAN_REPORT, PACKAGES
 
@@ -20,10 +21,10 @@ def poll_source(stage, *arguments, path=(ROOT, BLENDER, PACKAGES)):
     return stage.run("poll_source.py", *arguments, path=path, options=["-O"])
 
 
-def perform(stage, *script, vertices=False):
-    """The streams by name and the driver's result, from a run that used the SDK without fault."""
+def perform(stage, *script, vertices=False, body=False):
+    """The streams by name and subject, and the driver's result, from a run that used the SDK without fault."""
     stage.script(*script)
-    result = poll_source(stage, *(["--vertices"] if vertices else []))
+    result = poll_source(stage, *(["--vertices"] if vertices else []), *(["--body"] if body else []))
     assert result["report_before_closing"]["open"]
     assert result["report_before_closing"]["live"]["Sensor"] == 1
     assert result["report"] == stage.report() == CLEAN_REPORT
@@ -92,6 +93,41 @@ def test_the_performer_is_followed_through_loss_and_past_a_bystander(stage, unit
     assert_array_equal(streams[HEAD].measured(), streams[FACE].measured())
 
 
+def test_the_face_does_not_jump_to_a_bystander_while_the_performer_is_lost(stage, units):
+    streams, result = perform(stage, "bystander 2.5", "face 15", "away 30", "bystander 2.5", "away 5", "face 15")
+
+    assert_array_equal(streams[FACE].values, np.concatenate([units[:15], gap(35), units[15:30]]))
+    assert "The performer is out of view" in [status["message"] for status in result["statuses"]]
+
+
+def test_a_body_arrives_in_our_axes_on_the_clock_of_the_face(stage, units):
+    pose = "pose 0 0 0 1 0.1 0.3 2"
+    streams, result = perform(stage, pose, "face 15", "floor 0 0.8 0.6 1.1", "hands 2 3", "hidden 15", body=True)
+
+    body, stance = streams[BODY], streams[STANCE]
+    assert_array_equal(streams[FACE].values, np.concatenate([units[:15], gap(15)]))
+    assert_array_equal(body.times, streams[FACE].times)
+    assert_array_equal(stance.times, body.times)
+    joints = body.values[-1]
+    assert_allclose(joints[:24, :3], [[-0.1 - n / 100, 2, 0.3 if n == 3 else -0.1] for n in range(24)], atol=1e-6)
+    # The spine's local X is the performer's left, Y is up and Z is toward the sensor.
+    assert_allclose(rotations.to_matrix(joints[0, 3:7]).T, [[1, 0, 0], [0, 0, 1], [0, -1, 0]], atol=1e-6)
+    assert np.isnan(joints[3, 3:7]).all() and np.isnan(joints[24]).all()
+    assert joints[13:15, 7].tolist() == [2, 1]
+    assert_allclose(stance.values[[0, -1]], [[np.nan] * 6, [0, 0.6, 0.8, 1.1, 0, 1]], atol=1e-6)
+    assert [status["message"] for status in result["statuses"][1:]] == ["Tracking", "Tracking the body, but no face"]
+
+
+def test_two_people_keep_their_subjects_through_loss_and_a_replug(stage):
+    replug = ("unplug", "wait no_sensor.1", "plug")
+    streams, _ = perform(stage, "bystander 2.5", "face 3", "away 2", "face 9", *replug, "face 2", body=True)
+
+    assert_array_equal(streams[BODY].values[:, 0, 1], [1, 1, 1, np.nan, np.nan, *[1] * 9, np.nan, 1, 1])
+    assert_array_equal(streams[BODY + "2"].values[:, 0, 1], [2.5] * 14 + [np.nan, 2.5, 2.5])
+    assert (np.diff(streams[BODY].times) > 0).all()
+    assert_allclose(streams[BODY].times, streams[FACE].times, atol=1e-6, rtol=0)
+
+
 def test_a_frame_that_cannot_be_read_costs_only_itself(stage, units):
     streams, _ = perform(stage, "face 3", "failing 2", "face 3")
 
@@ -150,6 +186,19 @@ def test_a_fault_in_the_installation_is_named_with_its_remedy(stage, fault):
 
     assert (error["code"], error["fatal"]) == (code, True)
     assert remedy in error["remedy"]
+
+
+@pytest.mark.parametrize("missing", ["Kinect20.Face.dll", "FaceAlignmentColor27.bin", "Tracker.bin"])
+def test_bodies_are_captured_without_the_face_tracker(stage, missing):
+    next(stage.face_library.parent.rglob(missing)).unlink()
+
+    streams, result = perform(stage, "face 15", body=True)
+
+    assert set(streams) == {BODY, STANCE}
+    assert streams[BODY].measured().tolist() == [True] * 15
+    status = result["statuses"][-1]
+    assert (status["code"], status["remedy"], status["fatal"]) == ("tracking", "", False)
+    assert "Only bodies" in status["notes"][0] and "SDK 2.0" in status["notes"][0]
 
 
 def test_a_failure_after_opening_the_sensor_releases_everything(stage):

@@ -1,27 +1,23 @@
 """What the sensor reports, copied out of its COM objects. Still in its own camera space and on its own clock."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...core.kinect_bodies import Skeleton
 from ...core.streams import Floats
 
 TICKS_PER_SECOND = 10_000_000
 FRAME_SECONDS = 1 / 30
-
-
-@dataclass(frozen=True)
-class Body:
-    tracking_id: int
-    head: tuple[float, float, float]
+PAUSE_SECONDS = 0.5
+"""A longer step between two frames is a gap, not just a few dropped frames."""
 
 
 @dataclass(frozen=True)
 class BodyFrame:
     stamp: float
     """Seconds."""
-    bodies: tuple[Body, ...]
-    """The tracked ones, in no particular order."""
+    bodies: Mapping[int, Skeleton]
+    """The tracked ones, by tracking id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +38,3 @@ class FaceFrame:
     stamp: float
     """Seconds."""
     face: Face | None
-
-
-def choose_performer(bodies: Sequence[Body], previous: Body | None) -> Body | None:
-    """The same person for as long as they are tracked, else whoever is nearest to the sensor."""
-    for body in bodies:
-        if previous is not None and body.tracking_id == previous.tracking_id:
-            return body
-    return min(bodies, key=lambda body: math.hypot(*body.head), default=None)

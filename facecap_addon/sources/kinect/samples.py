@@ -8,11 +8,9 @@ from ...core.clock import DeviceClock
 from ...core.streams import FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, QUALITY_CHANNELS, Stream
 from ...core.vocabularies import KINECT_V2
 from .axes import convert_points, convert_rotation
-from .frames import FRAME_SECONDS, Face, FaceFrame
+from .frames import FRAME_SECONDS, PAUSE_SECONDS, Face, FaceFrame
 
 UNIT_CHANNELS = tuple(KINECT_V2)
-PAUSE_SECONDS = 0.5
-"""A longer step between two frames is a gap, not just a few dropped frames."""
 
 
 class FaceSampler:

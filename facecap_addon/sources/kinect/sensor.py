@@ -4,11 +4,16 @@ import ctypes
 from contextlib import ExitStack, suppress
 from types import ModuleType
 
+import numpy as np
 from comtypes import COMError
 
+from ...core.kinect_bodies import Plane, Skeleton
 from .com import Pointer, owned, read_latest
-from .frames import TICKS_PER_SECOND, Body, BodyFrame
+from .frames import TICKS_PER_SECOND, BodyFrame
 from .installation import refused
+
+_JOINT = np.dtype([("type", "i4"), ("position", "f4", 3), ("state", "i4")])
+_ORIENTATION = np.dtype([("type", "i4"), ("xyzw", "f4", 4)])
 
 
 class Sensor:
@@ -46,17 +51,22 @@ class BodyReader:
         # Every indexing of the array makes a view that releases its body when collected, so index only once.
         self._bodies = [resources.enter_context(owned(body)) for body in self._slots]
         self._joints = (runtime._Joint * runtime.JointType_Count)()
-        self._head_joint = runtime.JointType_Head
+        self._orientations = (runtime._JointOrientation * runtime.JointType_Count)()
 
     def read(self) -> BodyFrame | None:
         return read_latest(self._reader, self._copy_frame)
 
     def _copy_frame(self, frame: Pointer) -> BodyFrame:
         frame.GetAndRefreshBodyData(len(self._slots), self._slots)
-        bodies = tuple(self._copy_body(body) for body in self._bodies if body and body.IsTracked)
+        plane = frame.FloorClipPlane
+        floor = plane.x, plane.y, plane.z, plane.w
+        bodies = {body.TrackingId: self._copy_body(body, floor) for body in self._bodies if body and body.IsTracked}
         return BodyFrame(frame.RelativeTime / TICKS_PER_SECOND, bodies)
 
-    def _copy_body(self, body: Pointer) -> Body:
+    def _copy_body(self, body: Pointer, floor: Plane) -> Skeleton:
         body.GetJoints(len(self._joints), self._joints)
-        head = self._joints[self._head_joint].Position
-        return Body(body.TrackingId, (head.x, head.y, head.z))
+        body.GetJointOrientations(len(self._orientations), self._orientations)
+        joints = np.frombuffer(bytes(self._joints), _JOINT)
+        wxyz = np.roll(np.frombuffer(bytes(self._orientations), _ORIENTATION)["xyzw"], 1, axis=1)
+        values = np.column_stack([joints["position"], wxyz, joints["state"]])
+        return Skeleton(values, (body.HandLeftState, body.HandRightState), floor)

@@ -1,54 +1,71 @@
-"""The Kinect as a source: follows one performer and reports what stands in the way."""
+"""The Kinect as a source: one performer's face, everybody's body on request, and what stands in the way."""
 
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from time import sleep
+from typing import TYPE_CHECKING
 
 from ...core.clock import DeviceClock, now
-from ...core.status import NO_FACE, TRACKING, Status
+from ...core.people import SUBJECTS
+from ...core.status import SourceError
 from ...core.streams import Stream
 from ..base import SourceSettings
-from .frames import Body, BodyFrame, choose_performer
+from .bodies import BodySampler, Cast
+from .frames import BodyFrame
 from .installation import load_face_library, load_runtime, not_windows
 from .samples import FaceSampler
-from .watch import NO_BODY, StatusWatch
+from .watch import StatusWatch, body_status, face_status
+
+if TYPE_CHECKING:
+    from .hd_face import FaceReader
 
 IDLE_SECONDS = 0.002
 """The SDK keeps only its newest frame, so it is asked many times per frame."""
+_NOBODY = 0
 
 
 class KinectSource:
     def __init__(self, settings: SourceSettings) -> None:
         if os.name != "nt":
             raise not_windows()
-        runtime, face_library = load_runtime(), load_face_library()
-        # These import comtypes, which exists only on Windows.
-        from .hd_face import FaceReader
+        runtime = load_runtime()
+        # This imports comtypes, which exists only on Windows.
         from .sensor import BodyReader, Sensor
 
+        self._notes: tuple[str, ...] = ()
         with ExitStack() as resources:
             self._sensor = Sensor(runtime, resources)
             self._bodies = BodyReader(runtime, self._sensor.pointer, resources)
-            self._faces = FaceReader(face_library, self._sensor.pointer, resources, vertices=settings.vertices)
+            self._faces = self._open_faces(settings, resources)
             self._resources = resources.pop_all()
-        self._performer: Body | None = None
-        self._sampler = FaceSampler(DeviceClock())
+        clock = DeviceClock()
+        self._cast = Cast(others_matter=settings.body)
+        self._face_sampler = FaceSampler(clock)
+        self._body_sampler = BodySampler(clock) if settings.body else None
         self._watch = StatusWatch(now())
-        self.status = self._watch.status
+        self.status = replace(self._watch.status, notes=self._notes)
+
+    def _open_faces(self, settings: SourceSettings, resources: ExitStack) -> "FaceReader | None":
+        from .hd_face import FaceReader
+
+        try:
+            return FaceReader(load_face_library(), self._sensor.pointer, resources, vertices=settings.vertices)
+        except SourceError as error:
+            if not settings.body:
+                raise
+            self._notes = (f"Only bodies are captured. {error}",)
+            return None
 
     def poll(self) -> list[Stream]:
-        body_frame = self._bodies.read()
-        if body_frame is not None:
-            self._follow_performer(body_frame)
-        face_frame = self._faces.read()
-        samples = [] if face_frame is None else self._sampler.samples(face_frame, now())
-
-        if body_frame is not None:
-            self._watch.saw_frame(self._seen_in(body_frame), now())
+        samples = []
+        if body_frame := self._bodies.read():
+            samples += self._take_bodies(body_frame)
         else:
             self._watch.saw_nothing(self._sensor.is_available(), now())
-        self.status = self._watch.status
-
+        if face_frame := self._faces.read() if self._faces else None:
+            samples += self._face_sampler.samples(face_frame, now())
+        self.status = replace(self._watch.status, notes=self._notes) if self._notes else self._watch.status
         if body_frame is None and face_frame is None:
             sleep(IDLE_SECONDS)
         return samples
@@ -56,12 +73,13 @@ class KinectSource:
     def close(self) -> None:
         self._resources.close()
 
-    def _follow_performer(self, frame: BodyFrame) -> None:
-        self._performer = choose_performer(frame.bodies, self._performer)
-        if self._performer is not None:
-            self._faces.follow(self._performer.tracking_id)
-
-    def _seen_in(self, frame: BodyFrame) -> Status:
-        if self._performer is None:
-            return NO_BODY
-        return TRACKING if self._sampler.has_face_at(frame.stamp) else NO_FACE
+    def _take_bodies(self, frame: BodyFrame) -> list[Stream]:
+        cast = self._cast.identify(frame)
+        if self._faces:
+            self._faces.follow(cast.get(SUBJECTS[0], _NOBODY))
+        has_face = self._face_sampler.has_face_at(frame.stamp)
+        if self._body_sampler is None:
+            self._watch.saw_frame(face_status(cast, has_face), now())
+            return []
+        self._watch.saw_frame(body_status(cast, has_face), now())
+        return self._body_sampler.samples(frame, cast, now())

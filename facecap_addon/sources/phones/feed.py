@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core import rotations
 from ...core.clock import JUMP_SECONDS, DeviceClock
-from ...core.streams import FACE, Stream, head_stream
-from .protocol import Reading
+from ...core.joints import JOINT_NAMES, STANCE_CHANNELS
+from ...core.streams import BODY, FACE, STANCE, Stream, head_stream
+from .protocol import BodyReading, Reading
 
 Address = tuple[str, int]
 
@@ -16,6 +17,7 @@ _FRAMES_TO_BELIEVE_A_JUMP = 3
 _OLDEST_STRAY_SECONDS = 10.0
 _REMEMBERED_STAMPS = 600
 _STILL_FRAMES_FOR_HEAD_OFF = 60
+_NOBODY = BodyReading(np.full((len(JOINT_NAMES), 8), np.nan), np.full(len(STANCE_CHANNELS), np.nan))
 
 
 class SenderLock:
@@ -62,7 +64,7 @@ class Timeline:
 
     def place(self, reading: Reading) -> list[tuple[float, Reading]]:
         last, self._last = self._last, reading
-        is_stuck = last is not None and reading.stamp == last.stamp and reading.face != last.face
+        is_stuck = last is not None and reading.stamp == last.stamp and not reading.repeats(last)
         if reading.stamp is None or is_stuck:
             return [(reading.arrival, reading)]
         placed = []
@@ -102,6 +104,7 @@ class Feed:
     def __init__(self, subject: str, sender: Address) -> None:
         self.lock = SenderLock(sender)
         self.heard_at = 0.0
+        self.has_body = False
         self._subject = subject
         self._timeline = Timeline()
         self._channels: tuple[str, ...] = ()
@@ -110,7 +113,7 @@ class Feed:
 
     @property
     def head_is_off(self) -> bool:
-        return self._still_frames >= _STILL_FRAMES_FOR_HEAD_OFF
+        return not self.has_body and self._still_frames >= _STILL_FRAMES_FOR_HEAD_OFF
 
     def samples(self, readings: list[Reading]) -> list[Stream]:
         timed = [entry for reading in readings for entry in self._timeline.place(reading)]
@@ -125,7 +128,14 @@ class Feed:
         if new := reading.face.keys() - set(self._channels):
             self._channels += tuple(channel for channel in reading.face if channel in new)
         values = [reading.face.get(channel, np.nan) for channel in self._channels]
-        streams = [Stream.sample(FACE, self._channels, time, values, self._subject)]
+        self.has_body |= reading.body is not None
+        streams = []
+        if self._channels or not self.has_body:
+            streams.append(Stream.sample(FACE, self._channels, time, values, self._subject))
+        if self.has_body:
+            joints, stance = reading.body or _NOBODY
+            streams.append(Stream.sample(BODY, (), time, joints, self._subject))
+            streams.append(Stream.sample(STANCE, STANCE_CHANNELS, time, stance, self._subject))
         if reading.head is not None:
             self._has_head = True
             self._still_frames = self._still_frames + 1 if tuple(reading.head) == rotations.IDENTITY else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,12 @@ _LARGEST_VALUE = 1e6
 
 class Malformed(ValueError):
     """Not a packet of this app."""
+
+
+class BodyReading(NamedTuple):
+    joints: Floats
+    """(25, 8), one sample of BODY."""
+    stance: Floats
 
 
 @dataclass
@@ -26,6 +32,12 @@ class Reading:
     """The sender's own seconds, where it has any."""
     subject: str = ""
     arrival: float = 0.0
+    body: BodyReading | None = None
+
+    def repeats(self, other: "Reading") -> bool:
+        if self.body and other.body and not np.array_equal(self.body.joints, other.body.joints, equal_nan=True):
+            return False
+        return self.face == other.face
 
 
 class Decoder:
@@ -38,6 +50,8 @@ class Decoder:
     """Where the phone waits to be asked, for an app that does."""
     keeps_asking: ClassVar[bool] = False
     """The phone stops sending unless it is asked again and again."""
+    wants_body = False
+    """Set by the source; only an app that sends bodies heeds it."""
 
     @classmethod
     def request(cls, reply_port: int) -> bytes:

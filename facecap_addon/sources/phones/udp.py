@@ -17,7 +17,7 @@ from .feed import Address, Feed
 from .ifacialmocap import IFacialMocap
 from .live_link_face import LiveLinkFace
 from .protocol import Decoder, Malformed, Reading
-from .vmc import Vmc
+from .vmc import NO_BONES, Vmc
 from .vtube_studio import VTubeStudio
 
 MAX_PACKET_BYTES = 16_384
@@ -34,6 +34,7 @@ _APPS = (LiveLinkFace, FaceCap, IFacialMocap, VTubeStudio, Vmc)
 class UdpSource:
     def __init__(self, settings: SourceSettings, app: type[Decoder]) -> None:
         self._app, self._port = app, settings.port
+        self._wants_body = settings.body and app is Vmc
         self._device = resolve(settings.host, app.device_port) if settings.host.strip() else None
         self._socket = _listen(settings.bind, settings.port)
         self._here = " or ".join(local_addresses(settings.bind))
@@ -79,6 +80,7 @@ class UdpSource:
             self._stranger = sender[0], arrival
             return []
         decoder = self._decoders.get(sender) or self._app()
+        decoder.wants_body = self._wants_body
         try:
             if len(packet) > MAX_PACKET_BYTES:
                 raise Malformed
@@ -117,6 +119,8 @@ class UdpSource:
         ]
         if any(feed.head_is_off for feed in feeds.values()):
             notes.append(HEAD_OFF)
+        if self._wants_body and not all(feed.has_body for feed in feeds.values()):
+            notes.append(NO_BONES)
         if self._dropped:
             notes.append(f"Malformed packets dropped: {self._dropped}")
         if feeds:

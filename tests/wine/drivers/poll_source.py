@@ -28,7 +28,7 @@ def play(source):
             showing = sum(status["code"] == shown.code for status in statuses)
             Path(f"{shown.code}.{showing}").touch()
         for sample in source.poll():
-            parts[sample.name].append(sample)
+            parts[sample.name + sample.subject].append(sample)
     streams = {name: join(samples) for name, samples in parts.items()}
     for name, stream in streams.items():
         np.savez(name, channels=stream.channels, times=stream.times, values=stream.values)
@@ -43,7 +43,7 @@ def finish(result):
 
 
 try:
-    source = KinectSource(SourceSettings("kinect", vertices="--vertices" in sys.argv))
+    source = KinectSource(SourceSettings("kinect", vertices="--vertices" in sys.argv, body="--body" in sys.argv))
 except SourceError as error:
     finish({"error": asdict(error.status)})
 else:

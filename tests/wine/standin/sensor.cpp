@@ -1,7 +1,7 @@
 // Kinect20.dll: the sensor and its bodies.
 #include "com.h"
 
-constexpr uint32_t BODY_COUNT = 6, JOINT_COUNT = 25, HEAD_JOINT = 3;
+constexpr uint32_t BODY_COUNT = 6, JOINT_COUNT = 25, HEAD_JOINT = 3, INFERRED_JOINT = 14, UNTRACKED_JOINT = 24;
 
 struct Joint {
     int32_t type;
@@ -9,26 +9,40 @@ struct Joint {
     int32_t tracking_state;
 };
 
+struct JointOrientation {
+    int32_t type;
+    Quaternion orientation;
+};
+
+// The joints hang from the head in a row, joint n lying n cm to the person's right, and all face the sensor.
 struct Body : Unknown {
     Person person;
+    int32_t left_hand = 0, right_hand = 0;
     Body() : Unknown("Body") {}
 
     virtual Result GetJoints(uint32_t capacity, Joint* joints) {
         if (capacity != JOINT_COUNT) return INVALID_ARGUMENT;
         for (uint32_t type = 0; type < JOINT_COUNT; ++type) {
-            joints[type] = {int32_t(type), person.head, 2};
+            joints[type] = {int32_t(type), person.head, type == INFERRED_JOINT ? 1 : 2};
+            joints[type].position.x += type * 0.01f;
             if (type != HEAD_JOINT) joints[type].position.y -= 0.4f;
         }
+        joints[UNTRACKED_JOINT] = {UNTRACKED_JOINT, {}, 0};
         return OK;
     }
-    UNUSED(GetJointOrientations)
+    virtual Result GetJointOrientations(uint32_t capacity, JointOrientation* out) {
+        if (capacity != JOINT_COUNT) return INVALID_ARGUMENT;
+        for (uint32_t type = 0; type < JOINT_COUNT; ++type) out[type] = {int32_t(type), {0, 1, 0, 0}};
+        for (int end : {3, 15, 19, 21, 22, 23, 24}) out[end].orientation = {};
+        return OK;
+    }
     UNUSED(get_Engaged)
     UNUSED(GetExpressionDetectionResults)
     UNUSED(GetActivityDetectionResults)
     UNUSED(GetAppearanceDetectionResults)
-    UNUSED(get_HandLeftState)
+    virtual Result get_HandLeftState(int32_t* out) { return give(out, left_hand); }
     UNUSED(get_HandLeftConfidence)
-    UNUSED(get_HandRightState)
+    virtual Result get_HandRightState(int32_t* out) { return give(out, right_hand); }
     UNUSED(get_HandRightConfidence)
     UNUSED(get_ClippedEdges)
     virtual Result get_TrackingId(uint64_t* out) { return give(out, person.id); }
@@ -49,13 +63,15 @@ struct BodyFrame : Unknown {
             if (!bodies[index]) bodies[index] = new Body;
             if (!held(bodies[index])) stage().fault("refreshed a released Body");
             bodies[index]->person = {};
+            bodies[index]->left_hand = moment.left_hand;
+            bodies[index]->right_hand = moment.right_hand;
         }
         // The bystander comes first in the array, and the performer's place changes with their id.
         bodies[1]->person = moment.bystander;
         bodies[2 + moment.performer.id % 4]->person = moment.performer;
         return OK;
     }
-    UNUSED(get_FloorClipPlane)
+    virtual Result get_FloorClipPlane(Quaternion* out) { return give(out, moment.floor); }
     virtual Result get_RelativeTime(int64_t* out) { return give(out, moment.time); }
     UNUSED(get_BodyFrameSource)
 };

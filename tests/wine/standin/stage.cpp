@@ -7,6 +7,8 @@
 //   pose x y z w X Y Z    the head's rotation and pivot from here on
 //   quality Q         0 high, 1 low
 //   bystander Z       someone else stands Z meters from the sensor; 0 sends them away
+//   floor x y z w     the floor plane from here on
+//   hands L R         everybody's HandState from here on
 //   unplug, plug      plugging in restarts the sensor's clock, and everyone has a new id
 //   wait NAME         no frames until the folder holds a file of that name
 //   signal NAME       puts a file of that name there
@@ -50,7 +52,7 @@ bool Stage::take_body_frame() {
         if (next_moment()) due = Due::Body;
         return false;
     }
-    due = Due::Face;
+    due = live.count("FaceFrameReader") ? Due::Face : Due::Pause;
     return true;
 }
 
@@ -99,6 +101,10 @@ bool Stage::obey(const std::string& line) {
     } else if (verb == "bystander") {
         words >> now.bystander.head.z;
         now.bystander.id = now.bystander.head.z > 0 ? next_id++ : 0;
+    } else if (verb == "floor") {
+        words >> now.floor.x >> now.floor.y >> now.floor.z >> now.floor.w;
+    } else if (verb == "hands") {
+        words >> now.left_hand >> now.right_hand;
     } else if (verb == "unplug") {
         plugged = false;
     } else if (verb == "plug") {

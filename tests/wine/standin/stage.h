@@ -22,6 +22,8 @@ struct Moment {
     Person performer, bystander;
     bool face_visible = false;
     bool failing = false;
+    Quaternion floor{};
+    int32_t left_hand = 0, right_hand = 0;
     Units units{};
     Quaternion orientation{0, 0, 0, 1};
     Point pivot{0, 0, 1};
@@ -35,7 +37,7 @@ public:
     uint64_t followed_id = 0;
 
     Stage();
-    // A moment lasts until its body frame and then its face frame have been taken, however long that is.
+    // A moment lasts until its body frame and then any face frame have been taken, however long that is.
     bool take_body_frame();
     bool take_face_frame();
 
