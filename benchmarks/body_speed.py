@@ -22,7 +22,7 @@ TICKS = 300
 
 def write_body_take(path: Path, minutes: float, rate: float) -> Path:
     """Noisy kicks, over and over."""
-    take = sensor.record(scripted.soccer_kicks(), noise.measure(DATA / "kinect-body")).take
+    take = sensor.record(scripted.soccer_kicks(), noise.measure_noise(DATA / "kinect-body")).take
     frames = np.arange(round(minutes * 60 * rate))
     streams = [replace(s.rows(frames % len(s)), times=frames / rate) for s in take.streams.values()]
     write_take(make_take(streams), path)

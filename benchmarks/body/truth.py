@@ -52,7 +52,7 @@ class Truth:
 
 def turned(turns: Floats, vectors: ArrayLike) -> Floats:
     """(..., 3) vectors by (..., 4) rotations."""
-    return (rotations.to_matrix(turns) @ np.asarray(vectors, float)[..., np.newaxis])[..., 0]
+    return rotations.rotate(turns, np.asarray(vectors, float))
 
 
 def unit(vectors: Floats) -> Floats:
@@ -63,17 +63,7 @@ def from_axes(y: Floats, near_z: Floats) -> Floats:
     """The (..., 4) rotation that takes +Y along `y`, and +Z as close to `near_z` as it can."""
     y = unit(y)
     x = unit(np.cross(y, near_z))
-    (a, d, g), (b, e, h), (c, f, i) = (np.moveaxis(axis, -1, 0) for axis in (x, y, np.cross(x, y)))
-    rows = [
-        [1 + a + e + i, h - f, c - g, d - b],
-        [h - f, 1 + a - e - i, b + d, c + g],
-        [c - g, b + d, 1 - a + e - i, f + h],
-        [d - b, c + g, f + h, 1 - a - e + i],
-    ]
-    # Every row is a multiple of the quaternion; the longest is the most exact.
-    multiples = np.moveaxis(np.array(rows), (0, 1), (-2, -1))
-    longest = np.linalg.norm(multiples, axis=-1, keepdims=True).argmax(axis=-2, keepdims=True)
-    return unit(np.take_along_axis(multiples, longest, axis=-2)[..., 0, :])
+    return rotations.from_matrix(np.stack([x, y, np.cross(x, y)], axis=-1))
 
 
 def assemble(positions: dict[str, Floats], turns: dict[str, Floats], fists: Floats) -> Truth:

@@ -25,7 +25,7 @@ def _product_table() -> Floats:
 
 
 _PRODUCT = _product_table()
-_CROSS = _PRODUCT.reshape(4, 4, 4)[1:, 1:, 1:].reshape(9, 3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # A matrix's column is a rotation, times an axis, times the inverse: quadratic in the rotation's components.
 _MATRIX = np.einsum("ajm,mbi,b->abij", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4), _CONJUGATE)
 _MATRIX = _MATRIX[..., 1:, 1:].reshape(16, 9)
@@ -33,8 +33,7 @@ _MATRIX = _MATRIX[..., 1:, 1:].reshape(16, 9)
 
 def cross(first: Floats, second: Floats) -> Floats:
     """For a single sample, this takes a fifth of the time of `numpy.cross`."""
-    pairs = first[..., :, np.newaxis] * second[..., np.newaxis, :]
-    return pairs.reshape(*pairs.shape[:-2], 9) @ _CROSS
+    return first.take(_NEXT, -1) * second.take(_LAST, -1) - first.take(_LAST, -1) * second.take(_NEXT, -1)
 
 
 def multiply(first: Floats, second: Floats) -> Floats:
@@ -105,6 +104,27 @@ def between(start: Floats, end: Floats) -> Floats:
 def to_matrix(rotations: Floats) -> Floats:
     pairs = rotations[..., :, np.newaxis] * rotations[..., np.newaxis, :]
     return (pairs.reshape(*pairs.shape[:-2], 16) @ _MATRIX).reshape(*pairs.shape[:-2], 3, 3)
+
+
+def _quaternion_products() -> Floats:
+    """From a flat rotation matrix to 4 q qT, less the identity."""
+    table = np.zeros((3, 3, 4, 4))
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        table[i, i] = np.diag([1.0, *(2 * np.eye(3)[i] - 1)])
+        for row, column, sign in ((k, j, 1), (j, k, -1)):
+            table[row, column, 0, i + 1] = table[row, column, i + 1, 0] = sign
+            table[row, column, j + 1, k + 1] = table[row, column, k + 1, j + 1] = 1
+    return table.reshape(9, 16)
+
+
+_QUATERNION_PRODUCTS, _FLAT_IDENTITY = _quaternion_products(), np.eye(4).ravel()
+
+
+def from_matrix(matrices: Floats) -> Floats:
+    """(..., 4), of either sign, from (..., 3, 3) rotations."""
+    products = matrices.reshape(-1, 9) @ _QUATERNION_PRODUCTS + _FLAT_IDENTITY
+    largest = products.reshape(-1, 4, 4)[np.arange(len(products)), products[:, ::5].argmax(axis=1)]
+    return normalized(largest).reshape(*matrices.shape[:-2], 4)
 
 
 def to_euler(rotations: Floats, order: str) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from ..core.streams import FACE, HEAD
+from ..core.streams import BODY, FACE, HEAD
 from ..core.take import HEAD_OFF, Take
 from ..pipeline.calibration import Calibration, Range
 from . import audio2face, face_cap_txt, face_csv, joint_csv, kimore, kinectron, live_link_csv, ntu, openface, take_file
@@ -52,6 +52,8 @@ def _read(member: Member, options: ReadOptions) -> Take:
     for reader in READERS:
         if take := reader.read(source):
             return take.corrected(options.corrections)
+    if not source.data.strip():
+        raise FaceCapError("It is empty. Record, export or copy the take again")
     if look_alike := _LOOK_ALIKES.get(member.name.name.lower()):
         raise FaceCapError(f"{look_alike}. Choose its folder, or the .csv that is named after the take")
     known = ", ".join(reader.NAME for reader in READERS)
@@ -90,7 +92,7 @@ def has_face(take: Take) -> bool:
 
 def write_take(take: Take, path: Path, format: str = "") -> None:
     writer = writer_for(path, format)
-    if path.suffix.lower() == ".csv" and not has_face(take):
+    if path.suffix.lower() == ".csv" and BODY in take.streams and not has_face(take):
         raise FaceCapError(f"{path}: This take has a body and no face, so it makes no face CSV. Write it as .bvh")
     with written_whole(path) as scratch:
         writer(take, scratch)

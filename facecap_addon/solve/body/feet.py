@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...core.rotations import cross
 from ...core.streams import Flags, Floats
 from .build import Build
 from .series import Follow, gain
 from .skeleton import ANKLES, FEET, HIPS, KNEES, leftward
-from .vectors import Z, across, cross, length, ramp, unit
+from .vectors import Z, across, length, ramp, unit
 
 SOLES = np.r_[ANKLES, FEET]
 _RELEASE_SECONDS, _PIVOT_SECONDS, _SWING_SECONDS = 0.08, 0.5, 0.02

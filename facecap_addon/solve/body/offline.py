@@ -25,7 +25,7 @@ from .series import Follow, blurred, bridged, continuous, follow_both_ways
 from .sides import find_swaps
 from .sightings import Sightings, completed, sightings_of
 from .twist import sensed_sides
-from .vectors import Z, quaternions, ramp
+from .vectors import Z, ramp
 
 _MOST_SURVEYED = 2000
 _KINECT_STEP = 1 / 30
@@ -65,7 +65,7 @@ def solve_take(
 
     root, turns = Poser(_follower)(positions, sensed_sides(seen.orientations, seen.tracked, level), steps, build)
     if has_face.any():
-        HeadTurner(_follower)(turns, rotations.multiply(quaternions(level), faces), has_face, steps, smoothing)
+        HeadTurner(_follower)(turns, rotations.multiply(rotations.from_matrix(level), faces), has_face, steps, smoothing)
     fists = _fists(stance, seen.times, swapped)
     if fists is not None and smoothing:
         fists = FistEaser(_follower)(fists, steps)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...core.rotations import cross, from_matrix
 from ...core.humanoid import BONES
 from ...core.streams import Floats
 from .build import Build
@@ -28,7 +29,7 @@ from .skeleton import (
     trunk_axes,
 )
 from .twist import REST_SIDES, forearm_sides, upper_sides
-from .vectors import X, Y, Z, across, basis, carried, cross, dot, quaternions, ramp, unit
+from .vectors import X, Y, Z, across, basis, carried, dot, ramp, unit
 
 _PAIRS = ("Shoulder", "UpperArm", "UpperLeg", "LowerArm", "LowerLeg", "Hand", "Foot", "Toes")
 _WORKING_ORDER = [*BONES[:5], *(side + part for part in _PAIRS for side in ("Left", "Right"))]
@@ -82,7 +83,7 @@ class Poser:
         axes = basis(*(np.concatenate(column, axis=1) for column in zip(*parts, strict=True)))
         if self._rest is None or self._rest[0] is not build:
             self._rest = build, _rest_axes(build)
-        turns = quaternions(axes.swapaxes(2, 3) @ self._rest[1]).take(_TO_BONES, 1)
+        turns = from_matrix(axes.swapaxes(2, 3) @ self._rest[1]).take(_TO_BONES, 1)
         return hips - build.hip[1:] @ pelvis[:, 1:], turns
 
 

@@ -26,7 +26,7 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
-from .vectors import X, Z, cross, length, unit
+from .vectors import X, Z, length, unit
 
 _FEWEST_JOINTS = 5
 _FARTHEST, _SMALLEST_BODY = 100.0, 0.05
@@ -59,7 +59,7 @@ class Sightings:
         rows = swapped[:, np.newaxis, np.newaxis]
         positions = np.where(rows, self.positions[:, TWIN], self.positions)
         # Who takes a back for a front also takes the heels for the toes.
-        forward = unit(cross(leftward(positions, HIPS), positions[:, MID] - positions[:, BASE]))[:, np.newaxis]
+        forward = unit(rotations.cross(leftward(positions, HIPS), positions[:, MID] - positions[:, BASE]))[:, np.newaxis]
         backward = np.fmin(rotations.dot(positions[:, FEET] - positions[:, ANKLES], forward), 0) * rows
         positions[:, FEET] -= np.where(backward < 0, 2 * backward * forward, 0)
         return replace(

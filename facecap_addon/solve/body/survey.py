@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ...core.rotations import from_matrix
 from ...core.streams import Flags, Floats
 from .build import build_of
 from .doubt import noise_of
 from .floor import estimated_plane, leveling
 from .lengths import lengths_of
 from .skeleton import PARENT
-from .vectors import Z, quaternions
+from .vectors import Z
 
 _KEPT = 64
 _WIDEST_SPACING = 30
@@ -63,4 +64,4 @@ class Survey:
 
     @property
     def level_turn(self) -> Floats:
-        return quaternions(self.level)
+        return from_matrix(self.level)

@@ -5,10 +5,11 @@ A bone's twist is told by its side, which in a T-pose is up for the arms and out
 
 import numpy as np
 
+from ...core.rotations import cross
 from ...core.streams import Flags, Floats
 from .series import Follow, gain
 from .skeleton import LIMB_MIDDLES, THUMBS, WRISTS
-from .vectors import X, Z, carried, cross, dot, ramp, unit
+from .vectors import X, Z, carried, dot, ramp, unit
 
 REST_SIDES = np.array([Z, Z, X, -X])
 _HINGE_SIGNS = np.array([[-1.0], [1], [1], [-1]])
