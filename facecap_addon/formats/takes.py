@@ -87,7 +87,7 @@ def writer_for(path: Path, format: str = "") -> Writer:
 
 
 def has_face(take: Take) -> bool:
-    return not take.streams.keys().isdisjoint((FACE, HEAD))
+    return any(take.streams[name].measured().any() for name in (FACE, HEAD) if name in take.streams)
 
 
 def write_take(take: Take, path: Path, format: str = "") -> None:

@@ -61,7 +61,7 @@ class Performance:
 
     @property
     def frames(self) -> int:
-        parts = self.face, self.head, self.body and self.body.root
+        parts = self.face, self.head, self.body.root if self.body else None
         return next((len(part) for part in parts if part is not None), 0)
 
     @property

@@ -161,7 +161,9 @@ class Retargeter:
     def _travel(self, motion: BodyMotion, heads: Floats) -> Floats:
         """Moves the hips so that the foot which bears the weight goes where the performer's does, to scale."""
         humanoid = {name: index for index, name in enumerate(BONES)}
-        scale = self._length(self._legs[0], self._heads, self._bones) / self._length(self._legs[0], motion.rest, humanoid)
+        scale = self._length(self._legs[0], self._heads, self._bones) / self._length(
+            self._legs[0], motion.rest, humanoid
+        )
         own_feet, feet = [self._bones[leg.end] for leg in self._legs], [humanoid[leg.end] for leg in self._legs]
         own_hips = self._heads[[self._bones[leg.upper] for leg in self._legs]]
         ankles = joint_positions(motion)[:, feet]
@@ -204,7 +206,9 @@ def _across(vectors: Floats, axis: Floats) -> Floats:
 def _twist(axis: Floats, start: Floats, end: Floats) -> Floats:
     """The turn about a unit axis that takes one direction closest to another."""
     start, end = _across(start, axis), _across(end, axis)
-    return rotations.from_vector(axis * np.arctan2(rotations.dot(rotations.cross(axis, start), end), rotations.dot(start, end)))
+    return rotations.from_vector(
+        axis * np.arctan2(rotations.dot(rotations.cross(axis, start), end), rotations.dot(start, end))
+    )
 
 
 def _then_onto(turn: Floats, direction: Floats, goal: Floats) -> Floats:

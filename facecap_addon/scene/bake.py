@@ -40,7 +40,9 @@ def bake(performer: Performer, take: FaceCapTake | None = None, *, calibration: 
     return finish(baking(performer, take, calibration))
 
 
-def baking(performer: Performer, take: FaceCapTake | None = None, calibration: AnyPath | None = None) -> Steps[BakeResult]:
+def baking(
+    performer: Performer, take: FaceCapTake | None = None, calibration: AnyPath | None = None
+) -> Steps[BakeResult]:
     entry, scene = take or require_take(performer), scene_of(performer)
     yield Progress(0, "Cleaning up")
     placed = place(performer, entry, calibration)

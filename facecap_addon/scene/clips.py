@@ -52,7 +52,9 @@ def temporary_clips(
             clips.append(Clip(name, frames, {}))
             for owner in owners:
                 own = [track for track in (resting | tracks).values() if track.owner == owner]
-                action = new_action(owner, name, (c for track in own for c in track.reduced(performer.tolerance).curves(1)))
+                action = new_action(
+                    owner, name, (c for track in own for c in track.reduced(performer.tolerance).curves(1))
+                )
                 undo.callback(bpy.data.actions.remove, action)
                 clips[-1].actions[owner] = action
         yield clips

@@ -15,8 +15,8 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup, Text
 
 from ..capture.catalog import SOURCES
-from ..core.network import ALL_INTERFACES
 from ..core.joints import JOINT_NAMES
+from ..core.network import ALL_INTERFACES
 from ..core.regions import BAKED_REGIONS, REGIONS
 from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
@@ -118,7 +118,9 @@ class FaceCapTake(PropertyGroup):
         FloatProperty, "Rate", "Samples per second of a file without times, else 0", min=0, update=_reading_changed
     )
     timecode_base: setting(IntProperty, "Time Code Base", "0 finds it from the data", min=0, update=_reading_changed)
-    subject: setting(StringProperty, "Subject", "Which face or person, in a file that has several", update=_reading_changed)
+    subject: setting(
+        StringProperty, "Subject", "Which face or person, in a file that has several", update=_reading_changed
+    )
     corrections: PointerProperty(type=FaceCapCorrections)
     packed: PointerProperty(type=Text)
     note: StringProperty(name="Note")

@@ -6,7 +6,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ..core import rotations
 from ..core.channels import GAZE
@@ -17,8 +16,8 @@ from ..pipeline.mapping import RigMapping, Row
 from ..pipeline.performance import Layout, Performance
 from . import skeleton
 from .body_rig import bind_body
-from .movers import Mover, mover_of, spans_by_mode, stored_rotations
 from .character import Character, shape_keys
+from .movers import Mover, mover_of, spans_by_mode, stored_rotations
 from .targets import ObjectRef, Place, number_properties, place_of, property_places
 
 

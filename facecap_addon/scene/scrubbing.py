@@ -1,7 +1,6 @@
 """Shows the selected take at the current frame, without baking it."""
 
 from ..core.errors import FaceCapError
-from ..pipeline.performance import Performance
 from . import live, revision, stills
 from .performers import PerformerKey, find_performer, key_of, scene_of
 from .properties import FaceCapPerformer as Performer

@@ -84,7 +84,7 @@ class Session:
 
     @property
     def _running(self) -> Recording | None:
-        running = (feed.recording and feed.connection.recordings.get(feed.recording) for feed in self.feeds)
+        running = (feed.connection.recordings.get(feed.recording) for feed in self.feeds if feed.recording)
         return next(filter(None, running), None)
 
     @property

@@ -110,7 +110,9 @@ def _aim_of(eye: Any) -> tuple[Any, Any] | None:
     if rules := active_rules(eye, _AIMS):
         return (eye, target) if (target := target_of(rules[-1])) else None
     others = () if isinstance(eye, Object) else eye.id_data.pose.bones
-    return next(((other, eye) for other in others for rule in active_rules(other, _AIMS) if target_of(rule) == eye), None)
+    return next(
+        ((other, eye) for other in others for rule in active_rules(other, _AIMS) if target_of(rule) == eye), None
+    )
 
 
 def _inherited(head: Any, neck: Any) -> float:

@@ -8,21 +8,21 @@ import numpy as np
 from bpy.utils import unescape_identifier
 
 from ..core.files import AnyPath
-from ..core.regions import REGIONS
 from ..core.humanoid import BodyMotion, mirrored
+from ..core.regions import REGIONS
 from ..core.streams import BODY, Floats, Indices
-from ..solve.body.offline import solve_take
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
 from ..pipeline.offline import frame_times, perform
 from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
+from ..solve.body.offline import solve_take
 from .actions import Curve
 from .mappings import mapping_of, require_character
+from .movers import Mover
 from .performers import face_owns_head, scene_fps, scene_of, tuning_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
-from .movers import Mover
 from .rig import Rig
 from .takes import body_take_of, load_take
 from .targets import property_path

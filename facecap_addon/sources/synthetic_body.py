@@ -17,15 +17,25 @@ _THIGH = _SHIN = 0.42
 # Start and end in seconds; the upper arm's direction, then the forearm's, as for a left arm; the fist.
 _HANGING = (0.2, 0, -1), (0.1, -0.3, -1)
 _OPEN = (0.5, -0.1, -1), (1, -1, 0.3)
-_GESTURES = {
-    "Left": [(3.1, 4.9, *_OPEN, 0), (7.5, 9.3, (1, 0.3, -1), (-1, -0.3, -0.7), 1), (11.4, 13.4, (0.3, -1, -0.5), (0, -1, 0.4), 1)],
-    "Right": [(0.7, 2.9, (1, -0.3, -0.1), (0.2, -0.2, 1), 0), (3.1, 4.9, *_OPEN, 0), (7.5, 9.3, (1, 0.3, -1), (-1, -0.3, -0.7), 1)],
+_GESTURES: dict[str, list[tuple[float, float, tuple[float, ...], tuple[float, ...], int]]] = {
+    "Left": [
+        (3.1, 4.9, *_OPEN, 0),
+        (7.5, 9.3, (1, 0.3, -1), (-1, -0.3, -0.7), 1),
+        (11.4, 13.4, (0.3, -1, -0.5), (0, -1, 0.4), 1),
+    ],
+    "Right": [
+        (0.7, 2.9, (1, -0.3, -0.1), (0.2, -0.2, 1), 0),
+        (3.1, 4.9, *_OPEN, 0),
+        (7.5, 9.3, (1, 0.3, -1), (-1, -0.3, -0.7), 1),
+    ],
 }
 
 
 def synthetic_body(times: Floats, swell: Swell) -> list[Stream]:
     cycle = 2 * np.pi * times / times[-1]
-    hips = np.column_stack([0.05 * np.sin(3 * cycle), 0 * times, 0.905 - 0.12 * swell(4.9, 6.3) - 0.2 * swell(10, 11.4)])
+    hips = np.column_stack(
+        [0.05 * np.sin(3 * cycle), 0 * times, 0.905 - 0.12 * swell(4.9, 6.3) - 0.2 * swell(10, 11.4)]
+    )
     joints = {"SpineBase": hips} | {name: hips + np.array([0, 0, height]) for name, height in _SPINE.items()}
     fists = np.zeros((len(times), 2))
     for side, sign in (("Left", 1), ("Right", -1)):

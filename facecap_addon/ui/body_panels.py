@@ -39,7 +39,9 @@ class FACECAP_PT_body(Subpanel):
         if SOURCES[source.kind].sees_people:
             settings.prop(source, "person")
         row = layout.row(align=True)
-        row.operator("facecap.capture_t_pose", icon="CHECKMARK" if any(performer.body_lengths) else "OUTLINER_OB_ARMATURE")
+        row.operator(
+            "facecap.capture_t_pose", icon="CHECKMARK" if any(performer.body_lengths) else "OUTLINER_OB_ARMATURE"
+        )
         row.operator("facecap.forget_t_pose", text="", icon="LOOP_BACK")
         layout.prop(performer, "plant_feet")
 

@@ -39,7 +39,9 @@ class FACECAP_PT_character(SidebarPanel):
             paragraph(layout, "Select your character, or start with ours.")
             big_button(layout, "facecap.use_selected", "RESTRICT_SELECT_OFF")
             big_button(layout, "facecap.add_sample", "MONKEY")
-            layout.operator("facecap.add_sample", text="Add Sample Figure", icon="OUTLINER_OB_ARMATURE").with_body = True
+            layout.operator(
+                "facecap.add_sample", text="Add Sample Figure", icon="OUTLINER_OB_ARMATURE"
+            ).with_body = True
             layout.operator("facecap.import_character", icon="IMPORT")
             return
         row = layout.row(align=True)

@@ -86,4 +86,4 @@ def redraw(*kinds: str) -> None:
         for area in window.screen.areas if window.screen else ():
             for region in area.regions if area.type == "VIEW_3D" else ():
                 if region.type in kinds:
-                    region.tagredraw()
+                    region.tag_redraw()

@@ -131,7 +131,8 @@ FAMILIES = {
     "Character Creator": "CC_Base_BoneRoot CC_Base_Hip CC_Base_Waist CC_Base_Spine01 CC_Base_Spine02"
     " | CC_Base_NeckTwist01 CC_Base_Head | CC_Base_{S}_Clavicle CC_Base_{S}_Upperarm CC_Base_{S}_Forearm"
     " CC_Base_{S}_Hand | CC_Base_{S}_Thigh CC_Base_{S}_Calf CC_Base_{S}_Foot CC_Base_{S}_ToeBase",
-    "MMD": "全ての親 センター 上半身 上半身2 上半身3 | 首 頭 | {j}肩 {j}腕 {j}ひじ {j}手首 | {j}足 {j}ひざ {j}足首 {j}つま先",
+    "MMD": "全ての親 センター 上半身 上半身2 上半身3 | 首 頭"
+    " | {j}肩 {j}腕 {j}ひじ {j}手首 | {j}足 {j}ひざ {j}足首 {j}つま先",
 }
 
 
@@ -245,4 +246,8 @@ def test_the_command_line_exports_body_and_face_together(blender, tmp_path, suff
     rig = next(part for part in blender.data.objects if part.type == "ARMATURE")
     assert worst_limb_degrees(raw_performer(rig), truth) < 1
     blender.context.scene.frame_set(31)
-    assert suffix == ".bvh" or max(keys.key_blocks["jawOpen"].value for keys in blender.data.shape_keys if "jawOpen" in keys.key_blocks) > 0.9
+    assert (
+        suffix == ".bvh"
+        or max(keys.key_blocks["jawOpen"].value for keys in blender.data.shape_keys if "jawOpen" in keys.key_blocks)
+        > 0.9
+    )

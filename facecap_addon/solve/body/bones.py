@@ -5,6 +5,7 @@ The least sure joint gives way most, so a hidden elbow is rebuilt from its shoul
 
 import numpy as np
 
+from ...core.rotations import dot
 from ...core.streams import Floats
 from .build import Build
 from .skeleton import (
@@ -21,7 +22,7 @@ from .skeleton import (
     WRISTS,
 )
 from .trunk import SHAPES, shape_directions
-from .vectors import dot, unit
+from .vectors import unit
 
 _JOINT = np.eye(len(PARENT))
 _BONES = np.r_[MID, TOP, SHOULDERS, ELBOWS, WRISTS, KNEES, ANKLES, FEET, HANDS]
@@ -29,7 +30,7 @@ _SPANS = np.vstack([_JOINT[_BONES] - _JOINT[PARENT[_BONES]], _JOINT[HIPS[0]] - _
 _SPAN_SLACK = [*[0.008] * 4, *[0.001] * 8, 0.01, 0.01, 0.015, 0.015, 0.001]
 _SHAPE_SLACK = np.repeat([0.004, 0.01, 0.008, 0.012], 3)
 _RULES = np.vstack([_SPANS, SHAPES])
-"""Each is a sum of joints that should have a certain size along a certain direction, give or take its slack in meters."""
+"""Each is a sum of joints that should have a certain size along a certain direction, give or take its slack."""
 _SLACK = np.r_[_SPAN_SLACK, _SHAPE_SLACK] ** 2
 _GIVE = np.where(_SLACK > 0.002**2, 0.1, 0)
 """A soft rule gives way to a large miss, which is a shrug or a bow rather than noise."""

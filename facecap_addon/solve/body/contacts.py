@@ -78,7 +78,7 @@ def _merged(times: Floats, track: Floats, runs: list[tuple[int, int]], reach: fl
 
 
 class LiveContacts:
-    """As `find_contacts`, for one sample at a time. A point keeps the place where it came to rest until it leaves it."""
+    """As `find_contacts`, for one sample at a time. A point keeps the place where it came to rest."""
 
     def __init__(self) -> None:
         self._last: Floats | None = None

@@ -55,7 +55,7 @@ class FootPlanter:
 
 
 def with_legs_reaching(positions: Floats, build: Build) -> Floats:
-    """(samples, 25, 3) whose hips and legs have exactly their sizes, so that a posed skeleton ends at the same ankles."""
+    """(samples, 25, 3) whose hips and legs have exactly their sizes, so that a posed skeleton has the same ankles."""
     thigh, shin = build.lengths[KNEES[0]], build.lengths[ANKLES[0]]
     ankles, left = positions.take(ANKLES, 1), unit(leftward(positions, HIPS))[:, np.newaxis]
     middle = (positions[:, HIPS[:1]] + positions[:, HIPS[1:]]) / 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.rotations import cross
+from ...core.rotations import cross, dot
 from ...core.streams import Floats
 from .build import Build
 from .skeleton import (
@@ -23,7 +23,7 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
-from .vectors import across, carried, dot, length, ramp, unit
+from .vectors import across, carried, length, ramp, unit
 
 _ENDS = np.r_[HANDS, TIPS, FEET, HEAD]
 _ROOTS = np.r_[WRISTS, WRISTS, ANKLES, NECK]

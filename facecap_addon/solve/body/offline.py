@@ -65,7 +65,9 @@ def solve_take(
 
     root, turns = Poser(_follower)(positions, sensed_sides(seen.orientations, seen.tracked, level), steps, build)
     if has_face.any():
-        HeadTurner(_follower)(turns, rotations.multiply(rotations.from_matrix(level), faces), has_face, steps, smoothing)
+        HeadTurner(_follower)(
+            turns, rotations.multiply(rotations.from_matrix(level), faces), has_face, steps, smoothing
+        )
     fists = _fists(stance, seen.times, swapped)
     if fists is not None and smoothing:
         fists = FistEaser(_follower)(fists, steps)

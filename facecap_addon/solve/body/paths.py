@@ -1,8 +1,8 @@
 """Each joint's likeliest path through a whole take.
 
 A path pays for straying from the samples, for accelerating, and for moving at all. The prices are set again after each
-round, lower wherever the last path went far beyond the usual: so a punch stays sharp, a still joint stops wandering, and
-a spike is ignored. A hidden joint follows its neighbors in time.
+round, lower wherever the last path went far beyond the usual: so a punch stays sharp, a still joint stops wandering,
+and a spike is ignored. A hidden joint follows its neighbors in time.
 """
 
 import numpy as np
@@ -12,14 +12,14 @@ from .banded import solve_banded
 from .series import blurred
 
 _ROUNDS = 3
-_ACCELERATION = 2.0
+_ACCELERATION = 4.0
 """Meters a second squared, along one axis, in calm movement."""
-_SPEED = 0.03
+_SPEED = 0.06
 """Meters a second, of a joint at rest."""
-_ACCELERATION_TRUST, _SPEED_TRUST = 1.0, 1.0
-_JITTER_SHARE = 0.6
+_OWN_MOTION_TRUST = 2.0
+_JITTER_SHARE = 0.3
 _SPIKE = 2.5
-_DRIFT_WORTH = 0.3
+_DRIFT_WORTH = 0.6
 
 
 def likeliest_paths(steps: Floats, positions: Floats, variances: Floats, smoothing: float) -> Floats:
@@ -38,8 +38,8 @@ def likeliest_paths(steps: Floats, positions: Floats, variances: Floats, smoothi
     for index in range(_ROUNDS):
         speeds, accelerations = _derivatives(path if index else blurred(seen, 1.0), rates, spans)
         misses = (path if index else _middle_of_three(seen)) - seen
-        bend_prices = strength / (_ACCELERATION**2 + _ACCELERATION_TRUST * blurred(_energy(accelerations), 1.0))
-        speed_prices = strength / (_SPEED**2 + _SPEED_TRUST * blurred(_energy(speeds), 1.0))
+        bend_prices = strength / (_ACCELERATION**2 + _OWN_MOTION_TRUST * blurred(_energy(accelerations), 1.0))
+        speed_prices = strength / (_SPEED**2 + _OWN_MOTION_TRUST * blurred(_energy(speeds), 1.0))
         place_prices = _DRIFT_WORTH / (variances + _energy(misses) / _SPIKE**2)
         step_prices = 1 / (step_variances + _energy(np.diff(misses, axis=0)) / _SPIKE**2 * 4)
 

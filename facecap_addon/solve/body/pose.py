@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...core.rotations import cross, from_matrix
 from ...core.humanoid import BONES
+from ...core.rotations import cross, dot, from_matrix
 from ...core.streams import Floats
 from .build import Build
 from .series import Follow
@@ -29,7 +29,7 @@ from .skeleton import (
     trunk_axes,
 )
 from .twist import REST_SIDES, forearm_sides, upper_sides
-from .vectors import X, Y, Z, across, basis, carried, dot, ramp, unit
+from .vectors import X, Y, Z, across, basis, carried, ramp, unit
 
 _PAIRS = ("Shoulder", "UpperArm", "UpperLeg", "LowerArm", "LowerLeg", "Hand", "Foot", "Toes")
 _WORKING_ORDER = [*BONES[:5], *(side + part for part in _PAIRS for side in ("Left", "Right"))]

@@ -7,10 +7,10 @@ states, one number carries it all: how much likelier "as reported" is than "swap
 
 import numpy as np
 
-from ...core.rotations import cross
+from ...core.rotations import cross, dot
 from ...core.streams import Flags, Floats
 from .skeleton import ANKLES, BASE, ELBOWS, HIPS, KNEES, SHOULDERS, TOP, WRISTS
-from .vectors import dot, length, ramp, unit
+from .vectors import length, ramp, unit
 
 _LEFTS, _RIGHTS = np.array([SHOULDERS, HIPS, ELBOWS, KNEES, WRISTS, ANKLES]).T
 _PAIR_WORTH = np.array([0.35, 0.25, 0.1, 0.1, 0.1, 0.1])

@@ -59,7 +59,9 @@ class Sightings:
         rows = swapped[:, np.newaxis, np.newaxis]
         positions = np.where(rows, self.positions[:, TWIN], self.positions)
         # Who takes a back for a front also takes the heels for the toes.
-        forward = unit(rotations.cross(leftward(positions, HIPS), positions[:, MID] - positions[:, BASE]))[:, np.newaxis]
+        forward = unit(rotations.cross(leftward(positions, HIPS), positions[:, MID] - positions[:, BASE]))[
+            :, np.newaxis
+        ]
         backward = np.fmin(rotations.dot(positions[:, FEET] - positions[:, ANKLES], forward), 0) * rows
         positions[:, FEET] -= np.where(backward < 0, 2 * backward * forward, 0)
         return replace(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.rotations import dot
 from ...core.streams import Floats
-from .vectors import dot
 
 _ACCELERATION = 3.0
 """Meters a second squared, along one axis, in calm movement."""

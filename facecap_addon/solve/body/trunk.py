@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...core.rotations import dot
 from ...core.streams import Floats
 from .skeleton import BASE, HIPS, MID, NECK, PARENT, SHOULDERS, TOP, leftward, trunk_axes
-from .vectors import dot
 
 _JOINT = np.eye(len(PARENT))
 SHAPES = np.array(

@@ -5,18 +5,18 @@ A bone's twist is told by its side, which in a T-pose is up for the arms and out
 
 import numpy as np
 
-from ...core.rotations import cross
+from ...core.rotations import cross, dot
 from ...core.streams import Flags, Floats
 from .series import Follow, gain
 from .skeleton import LIMB_MIDDLES, THUMBS, WRISTS
-from .vectors import X, Z, carried, dot, ramp, unit
+from .vectors import X, Z, carried, ramp, unit
 
 REST_SIDES = np.array([Z, Z, X, -X])
 _HINGE_SIGNS = np.array([[-1.0], [1], [1], [-1]])
 _THUMB_SIGNS = np.array([[1.0], [-1]])
 # Twist is counted from the middle of each limb's range, since it is undefined straight opposite.
 _MIDDLES = unit(np.array([[0.87, -0.5, 0], [-0.87, -0.5, 0], [0, -0.5, -0.87], [0, -0.5, -0.87]]))
-_LIMITS = np.radians([[135.0], [135], [75], [75]])
+_LIMITS = np.radians([[135.0], [135.0], [75.0], [75.0]])
 _FOREARM_LIMIT = np.radians(100.0)
 _BEYOND_LIMIT = np.radians(35.0)
 _STRAIGHT, _BENT = np.sin(np.radians([8.0, 28.0])).tolist()
