@@ -1,6 +1,7 @@
 """A body on the sample figure: our own work per live tick, and solving and baking takes of growing length."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,8 @@ import numpy as np
 
 from facecap_addon import api
 from facecap_addon.core.take import make_take
-from facecap_addon.formats.takes import write_take
+from facecap_addon.formats.takes import read_take, write_take
+from facecap_addon.scene import live
 
 from .body import noise, scripted, sensor
 from .harness import DATA, finish, seconds
@@ -36,14 +38,13 @@ def new_figure() -> Any:
     return performer
 
 
-def tick_times(take: Path, pause: float) -> str:
+def tick_times(take: Path) -> str:
     performer = new_figure()
     performer.source.path = str(take)
     bones = list(performer.character.pose.bones)
 
     def timed(work: Any) -> tuple[float, object]:
-        if pause:
-            sleep(pause)
+        sleep(1 / 60)
         start = perf_counter()
         result = work()
         return (perf_counter() - start) * 1000, result
@@ -60,15 +61,26 @@ def tick_times(take: Path, pause: float) -> str:
     return f"median {median:.2f} ms, 99% {slow:.2f} ms; bare loop over {len(bones)} bones {bare:.2f} ms"
 
 
+def warm_tick_time(take: Path) -> str:
+    """The same work on samples that are already there, so that the processor's caches stay warm."""
+    performer, streams = new_figure(), read_take(take).streams.values()
+    api.connect(performer)
+    session = live.require_session(performer)
+    samples = [[stream.rows(slice(row, row + 1)) for stream in streams] for row in range(TICKS * 2)]
+    spent = [seconds(partial(session.update, performer, sample, sample)) * 1000 for sample in samples]
+    api.disconnect(performer)
+    return "median {:.2f} ms, 99% {:.2f} ms".format(*np.percentile(spent, (50, 99)))
+
+
 def main() -> None:
     with TemporaryDirectory() as folder:
         take = write_body_take(Path(folder) / "live.take", 1, 30)
-        print("Live tick, back to back (warm caches):", tick_times(take, 0))
-        print("Live tick, idle for 1/60 s in between:", tick_times(take, 1 / 60))
+        print("Live tick, back to back:", warm_tick_time(take))
+        print("Live tick, idle for 1/60 s in between:", tick_times(take))
         for minutes in (1, 10, 30):
             performer = new_figure()
             api.add_take(performer, write_body_take(Path(folder) / f"{minutes}.take", minutes, 30))
-            print(f"Solve and bake {minutes} min: {seconds(lambda: api.bake(performer)):.2f} s")  # noqa: B023
+            print(f"Solve and bake {minutes} min: {seconds(partial(api.bake, performer)):.2f} s")
     finish()
 
 

@@ -27,6 +27,8 @@ def main() -> None:
     parser.add_argument("--blender", default=str(ROOT / "tools/debian-blender"), help="Blender's executable")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="also copy every screenshot here")
     options = parser.parse_args()
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "x".join([*SIZE, "24"]), "-nolisten", "tcp"]
     with TemporaryDirectory() as scratch, subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout

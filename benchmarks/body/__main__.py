@@ -10,11 +10,9 @@ import bpy
 import numpy as np
 
 from facecap_addon.core.humanoid import BodyMotion
-from facecap_addon.core.streams import BODY, HEAD, STANCE, Flags
-from facecap_addon.core.take import Take
+from facecap_addon.core.streams import Flags
 from facecap_addon.formats import take_file
 from facecap_addon.formats.convert import convert_take
-from facecap_addon.solve.body.live import LiveBody
 from facecap_addon.solve.body.offline import solve_take
 
 from ..harness import DATA, finish
@@ -42,22 +40,12 @@ class Trial:
         return [scores.solved_places(motion) for motion in self.motions]
 
 
-def solve_live(take: Take, smoothing: float) -> BodyMotion:
-    """One sample per tick."""
-    solver, ticks = LiveBody(), []
-    for frame in range(len(take.streams[BODY])):
-        body, stance, head = (take.streams[name].rows(slice(frame, frame + 1)) for name in (BODY, STANCE, HEAD))
-        tick = solver.add(body, stance, head, smoothing)
-        assert tick is not None
-        ticks.append(tick)
-    root, turns = np.array([tick.root[-1] for tick in ticks]), np.array([tick.turns[-1] for tick in ticks])
-    return BodyMotion(ticks[-1].rest, root, turns)
-
-
 def run_trial(truth: Truth, noise: Noise, seed: int, smoothing: float) -> Trial:
     seen = record(truth, noise, seed)
     plain, baked = (solve_take(seen.take, truth.times, amount) for amount in (0, smoothing))
-    return Trial(truth, seen.hidden[:, scores.SCORED], seen.swapped, (plain, baked, solve_live(seen.take, smoothing)))
+    return Trial(
+        truth, seen.hidden[:, scores.SCORED], seen.swapped, (plain, baked, scores.solve_live(seen.take, smoothing))
+    )
 
 
 def _row(name: str, cells: Iterable[object]) -> None:

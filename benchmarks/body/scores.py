@@ -3,7 +3,9 @@
 import numpy as np
 
 from facecap_addon.core.humanoid import BONES, BodyMotion, joint_positions
-from facecap_addon.core.streams import Flags, Floats
+from facecap_addon.core.streams import BODY, HEAD, STANCE, Flags, Floats
+from facecap_addon.core.take import Take
+from facecap_addon.solve.body.live import LiveBody
 
 from .truth import JOINT, RATE, SIDES, Truth, turned, unit
 
@@ -24,6 +26,18 @@ _PUNCH_SPEED = 2.5
 
 Places = dict[str, Floats]
 """(frames, 3) by bone: where it starts, in meters."""
+
+
+def solve_live(take: Take, smoothing: float) -> BodyMotion:
+    """One sample per tick."""
+    solver, ticks = LiveBody(), []
+    for frame in range(len(take.streams[BODY])):
+        body, stance, head = (take.streams[name].rows(slice(frame, frame + 1)) for name in (BODY, STANCE, HEAD))
+        tick = solver.add(body, stance, head, smoothing)
+        assert tick is not None
+        ticks.append(tick)
+    root, turns = np.array([tick.root[-1] for tick in ticks]), np.array([tick.turns[-1] for tick in ticks])
+    return BodyMotion(ticks[-1].rest, root, turns)
 
 
 def true_places(truth: Truth) -> Places:

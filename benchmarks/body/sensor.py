@@ -29,15 +29,9 @@ _HALF_TURN = np.array([0.0, 0, 0, 1])
 _LOCAL_Z_IN_T_POSE = {
     part + side: axis
     for side, x in SIDES.items()
-    for part, axis in {
-        "Elbow": _UP,
-        "Wrist": (0, 0, -1),
-        "Hand": (0, 0, -1),
-        "Knee": (x, 0, 0),
-        "Ankle": (x, 0, 0),
-    }.items()
+    for part, axis in {"Elbow": _UP, "Knee": (x, 0, 0), "Ankle": (x, 0, 0)}.items()
 }
-"""The hinge of the elbow and the knee, and the palm's normal, as in the recordings. Elsewhere it is forward."""
+"""The hinge of the elbow and the knee, as in the recordings. Elsewhere it is forward: on the wrist, to the thumb."""
 _UNORIENTED = [index for name, index in JOINT.items() if name.startswith(("Head", "Foot", "HandTip", "Thumb"))]
 
 

@@ -14,7 +14,9 @@ from .vectors import Z
 _KEPT = 64
 _WIDEST_SPACING = 30
 """Samples between two that are kept. It starts at 1 and widens, so that the first estimates come soon."""
-_EASE = 0.1
+_SETTLED, _SETTLED_ROUND = 120, 32
+"""After this many samples the estimates hardly change, and are made once in so many."""
+_EASE = 0.25
 _KINECT_NOISE = 0.008
 
 
@@ -37,16 +39,16 @@ class Survey:
             self._wait = min(1 + self._kept // 8, _WIDEST_SPACING)
         self._wait -= 1
         kept = self._positions[: self._kept]
-        is_first, turn = self._count == 0, self._count % 4
+        is_first, turn = self._count == 0, self._count % (4 if self._count < _SETTLED else _SETTLED_ROUND)
         self._count += 1
-        share = max(_EASE, 1 / self._count**0.5)
+        share = max(_EASE, 2 / (self._count + 3) ** 0.5)
 
         if turn == 0:
             self._wanted_plane = estimated_plane(kept) if self._reported is None else self._reported
-        self._plane: Floats = (
-            self._wanted_plane if is_first else self._plane + (self._wanted_plane - self._plane) * share
-        )
-        self.level = leveling(self._plane)
+            last: Floats = self._wanted_plane if is_first else self._plane
+            self._plane: Floats = last + (self._wanted_plane - last) * share
+            self.level = leveling(self._plane)
+            self.level_turn = from_matrix(self.level)
         if is_first or turn == 1:
             known = self._known_lengths
             self._lengths = lengths_of(kept, self._tracked[: self._kept]) if known is None else known
@@ -56,12 +58,8 @@ class Survey:
             self.noise += (noise_of(kept, self._lengths) - self.noise) * share
         if is_first:
             self.build = self._wanted_build
-        elif turn != 2:
+        elif turn % 4 == 3:
             self.build = self.build.toward(self._wanted_build, share)
 
     def leveled(self, positions: Floats) -> Floats:
         return positions @ self.level.T + Z * self._plane[3]
-
-    @property
-    def level_turn(self) -> Floats:
-        return from_matrix(self.level)
