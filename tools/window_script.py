@@ -127,6 +127,8 @@ def session() -> Steps:
     press(operators.facecap.disconnect)
     yield from until(lambda: not context.window_manager.windows[0].modal_operators)
     press(operators.facecap.export, filepath=str(FOLDER / "out.fbx"))
+    yield from figure()
+    sidebar().active_panel_category = "FaceCap"
     api.active_performer().source.kind = "kinect"
     press(operators.facecap.connect)
     yield from until(lambda: not live.sessions)
@@ -143,7 +145,7 @@ def session() -> Steps:
         operators.facecap.edit_curve("INVOKE_DEFAULT")
     yield from screenshot("curve")
 
-    yield from figure()
+    source.kind = "replay"
     press(operators.facecap.connect)
     process = live.session_of(api.active_performer()).connection.process
     yield 1

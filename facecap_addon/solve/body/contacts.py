@@ -7,7 +7,7 @@ from .vectors import length
 
 _HIGHEST = np.array([0.08, 0.08, 0.04, 0.04])
 """Meters above their height when flat: of the ankles, which may be on tiptoe, and of the toes."""
-_SLOW, _SLOW_PER_NOISE = 0.12, 22.0
+_SLOW, _SLOW_PER_NOISE = 0.12, 32.0
 """Meters a second, and so much more for each meter of noise."""
 _SAME_PLACE, _SAME_PLACE_PER_NOISE = 0.01, 3.5
 _SHORTEST, _LONGEST_SLIP = 0.06, 0.5
