@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
+Picture = NDArray[np.uint8]
+"""(height, width, 3): blue, green, red, with the top row first."""
 
 FACE = "face"
 """The device's own expression channels."""

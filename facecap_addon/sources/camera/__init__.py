@@ -1,0 +1,1 @@
+"""Faces in pictures, by MediaPipe and OpenCV. Only the capture process imports those two."""
