@@ -6,9 +6,11 @@ The names that need Blender load it on first use, so the rest also work in a pla
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .capture.tracking import track
 from .core.errors import FaceCapError
 from .formats.convert import convert_take
 from .formats.info import take_info
+from .sources.camera.installation import install_face_model
 
 if TYPE_CHECKING:
     from .scene.auto_map import auto_map
@@ -39,6 +41,7 @@ __all__ = [
     "convert_take",
     "disconnect",
     "export",
+    "install_face_model",
     "load_calibration",
     "load_mapping",
     "open_rig",
@@ -51,6 +54,7 @@ __all__ = [
     "stop_recording",
     "take_info",
     "tick",
+    "track",
     "train",
 ]
 

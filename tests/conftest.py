@@ -5,8 +5,9 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-# Blender's settings, and the notes on unsaved takes in them, must not be the developer's own.
+# Blender's settings, the notes on unsaved takes and the face model must not be the developer's own.
 os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="facecap-tests-")
+os.environ["XDG_DATA_HOME"] = os.environ["BLENDER_USER_RESOURCES"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

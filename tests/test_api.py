@@ -18,6 +18,7 @@ PROMISED = {
     "convert_take": "path output calibration smoothing format reading",
     "disconnect": "performer",
     "export": "performer path takes calibration",
+    "install_face_model": "path",
     "load_calibration": "performer path",
     "load_mapping": "performer path",
     "open_rig": "path",
@@ -30,6 +31,7 @@ PROMISED = {
     "stop_recording": "performers",
     "take_info": "path reading",
     "tick": "",
+    "track": "path output options",
     "train": "performer poses",
 }
 

@@ -62,14 +62,21 @@ SOURCES = {
     "facemotion3d": _app(7, "Facemotion3d", "The iPhone app", "ifacialmocap:Facemotion3d", 49983, asked=True),
     "vtubestudio": _app(8, "VTube Studio, MeowFace", "iPhone, Android", "vtube_studio:VTubeStudio", 50506, asked=True),
     "vmc": replace(_app(9, "VMC", "Any program that sends the VMC protocol", "vmc:Vmc", 39539), has_body=True),
+    "camera": SourceKind(
+        10, "Webcam", "Any camera on this computer", ".camera.source:CameraSource", ("camera", "keep_video", "vertices")
+    ),
     "replay": SourceKind(
         3, "Replay", "A take, played as if it were live", ".replay:ReplaySource", ("path", "loop"), has_body=True
     ),
 }
 
+_JOBS = {"footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ())}
+"""Sources that work through a file as fast as they can."""
+KINDS = SOURCES | _JOBS
+
 
 def with_usual_port(settings: SourceSettings) -> SourceSettings:
-    return replace(settings, port=settings.port or SOURCES[settings.name].port)
+    return replace(settings, port=settings.port or KINDS[settings.name].port)
 
 
 def _load(factory: str) -> type:
@@ -78,7 +85,7 @@ def _load(factory: str) -> type:
 
 
 def open_source(settings: SourceSettings) -> Source:
-    kind = SOURCES[settings.name]
+    kind = KINDS[settings.name]
     if kind.is_app:
         return _load(".phones.udp:UdpSource")(settings, _load(kind.factory))
     return _load(kind.factory)(settings)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -21,7 +21,8 @@ from ..core.streams import Stream
 from ..formats import take_file
 from ..formats.record import Note
 from ..sources.base import SourceSettings
-from .catalog import SOURCES, with_usual_port
+from ..sources.camera.installation import ready_model
+from .catalog import KINDS, with_usual_port
 from .door import Door
 from .link import Link
 from .recorder import Recording
@@ -39,7 +40,7 @@ class Connection:
         self.finished: dict[Path, str] = {}
         """Recordings that have ended, each with its problem or none, for the caller to take."""
         self._arrived: list[Stream] = []
-        self._opening = {"type": "open", "settings": asdict(settings), "serve": serve}
+        self._opening = {"type": "open", "settings": asdict(_ready(settings)), "serve": serve}
         self._early_notes: list[Note] = []
         self._link: Link | None = None
         self._closed = self._quitting = False
@@ -47,7 +48,7 @@ class Connection:
         self._door = Door((LOOPBACK, 0), token)
         self._log = TemporaryFile()  # noqa: SIM115
         try:
-            self.process = _launch(self._door.port, token, self._log, SOURCES[settings.name].needs_asserts_off)
+            self.process = _launch(self._door.port, token, self._log, KINDS[settings.name].needs_asserts_off)
         except OSError as error:
             self._release()
             raise FaceCapError(f"Cannot start {sys.executable} ({error.strerror}). Check your antivirus") from error
@@ -143,6 +144,10 @@ class Connection:
         self._log.close()
         if self._link:
             self._link.close()
+
+
+def _ready(settings: SourceSettings) -> SourceSettings:
+    return replace(settings, model=str(ready_model(settings.model))) if settings.name == "camera" else settings
 
 
 def _launch(port: int, token: str, log: IO[bytes], asserts_off: bool) -> subprocess.Popen[bytes]:

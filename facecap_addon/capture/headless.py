@@ -61,6 +61,8 @@ def record_take(
     if not is_raw:
         write_take(take, output)
         raw.unlink()
+        if (video := raw.with_suffix(".mkv")).exists() and not output.with_suffix(".mkv").exists():
+            video.rename(output.with_suffix(".mkv"))
     return take
 
 

@@ -5,9 +5,10 @@ from contextlib import ExitStack, closing
 from select import select
 
 from ..core.clock import now
+from ..core.errors import FaceCapError
 from ..core.network import LOOPBACK
 from ..core.status import SourceError, Status
-from ..core.streams import MESH, Stream
+from ..core.streams import MESH, PICTURE, PREVIEW, Stream
 from ..formats.record import Note
 from ..sources.base import SourceSettings
 from .bridge import BridgeServer, status_note
@@ -38,6 +39,9 @@ class CaptureProcess:
                 self._capture(SourceSettings(**self._opening["settings"]), self._opening["serve"])
         except SourceError as error:
             self._link.send(status_note(error.status))
+        except FaceCapError as error:
+            message, _, remedy = str(error).partition(". ")
+            self._link.send(status_note(Status("bad_input", message, remedy, fatal=True)))
         finally:
             for path in list(self._recorders):
                 self._finish(path)
@@ -57,12 +61,14 @@ class CaptureProcess:
                     told = source.status
                     self._link.send(status_note(told))
                 for stream in streams:
-                    if stream.name != MESH:
+                    if stream.name not in (MESH, PICTURE):
                         self._link.send(stream)
                 self._link.flush()
                 self._record(streams)
                 if server:
-                    server.publish(streams, source.status)
+                    server.publish(
+                        [stream for stream in streams if stream.name not in (PICTURE, PREVIEW)], source.status
+                    )
 
     def _obey(self) -> bool:
         """False when told to quit, or when Blender has gone."""

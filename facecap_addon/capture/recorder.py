@@ -6,9 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..core.streams import Stream, join
+from ..core.streams import PICTURE, PREVIEW, Stream, join
 from ..formats import record
+
+if TYPE_CHECKING:
+    from .reference_video import ReferenceVideo
 
 FLUSH_SECONDS = 0.1
 SYNC_SECONDS = 1.0
@@ -34,6 +38,7 @@ class Recorder:
         self._file = Path(recording.path).open("ab")  # noqa: SIM115
         self._pending: dict[str, list[Stream]] = defaultdict(list)
         self._subject = recording.subject
+        self._video: ReferenceVideo | None = None
         self._ends_at: float | None = None
         self._flushed_at = self._synced_at = recording.start_at
         # A sync can take longer than a frame, and a sensor keeps only its newest one.
@@ -47,7 +52,9 @@ class Recorder:
             return True
         for stream in streams:
             self._subject = stream.subject if self._subject is None else self._subject
-            if stream.subject == self._subject:
+            if stream.name == PICTURE:
+                self._keep_picture(stream)
+            elif stream.subject == self._subject and stream.name != PREVIEW:
                 self._pending[stream.name].append(stream)
         if arrival >= self._flushed_at + FLUSH_SECONDS:
             self._flushed_at = arrival
@@ -57,6 +64,13 @@ class Recorder:
             self._syncer.submit(os.fsync, self._file.fileno())
         return arrival < self._ends_at
 
+    def _keep_picture(self, stream: Stream) -> None:
+        if self._video is None:
+            from .reference_video import ReferenceVideo
+
+            self._video = ReferenceVideo(Path(self._recording.path), stream)
+        self._video.add(stream)
+
     def _flush(self) -> None:
         pending, self._pending = self._pending, defaultdict(list)
         for stream in map(join, pending.values()):
@@ -65,6 +79,8 @@ class Recorder:
 
     def close(self) -> None:
         self._syncer.shutdown()
+        if self._video:
+            self._video.close()
         with self._file:
             self._flush()
             os.fsync(self._file.fileno())

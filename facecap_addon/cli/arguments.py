@@ -8,7 +8,7 @@ from pathlib import Path
 from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
-from . import commands
+from . import capture_commands, commands
 from .doctor import doctor
 
 
@@ -63,24 +63,44 @@ def build_parser() -> ArgumentParser:
     _add_reading(bake)
     _add_tuning(bake, "the take's own, else auto", "as in the panel")
 
-    record = command(commands.record, "a .take or .csv")
+    record = command(capture_commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))
     record.add_argument("--seconds", type=_between(0.01, 43200), metavar="N", help="default: until Ctrl+C")
     record.add_argument("--host", default="", metavar="ADDRESS", help="a phone's or a bridge's address")
     record.add_argument("--port", type=_PORT, default=0, metavar="N")
     record.add_argument("--code", default="", help="a bridge's pairing code")
     record.add_argument("--subject", metavar="NAME", help="which phone on a port, or person 1 to 6; default: the first")
+    record.add_argument("--camera", type=_between(1, 16, int), default=1, metavar="N", help="default: the first")
+    record.add_argument("--keep-video", action="store_true", help="save what the camera sees beside the take")
+    _add_face_model(record)
     _add_corrections(record)
     _add_source(record)
 
-    bridge = command(commands.bridge)
+    bridge = command(capture_commands.bridge)
     bridge.add_argument("--source", default="kinect", choices=("kinect", "replay"), help="replay tries the network")
     bridge.add_argument("--port", type=_PORT, default=BRIDGE_PORT, metavar="N")
     bridge.add_argument("--code", help="the pairing code; default: a new one")
     _add_source(bridge)
 
+    track = command(capture_commands.track, "a .take or .csv; for several inputs, a folder")
+    track.add_argument("inputs", type=Path, nargs="+", metavar="INPUT")
+    track.add_argument(
+        "--fps", "--rate", type=_between(0.01, 1000), default=0, metavar="N", help="for a folder; default: 30"
+    )
+    track.add_argument("--vertices", action="store_true", help="also keep the face's mesh")
+    _add_face_model(track)
+    _add_tuning(track, "none", "0")
+
+    command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
     command(doctor)
     return parser
+
+
+def _add_face_model(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", default="", metavar="FILE", help="default: the one from `facecap model`")
+    parser.add_argument(
+        "--face", type=_between(1, 6, int), default=0, metavar="N", help="which, from the left; default: the largest"
+    )
 
 
 def _add_reading(parser: ArgumentParser) -> None:
@@ -105,7 +125,9 @@ def _add_tuning(parser: ArgumentParser, calibration: str, smoothing: str) -> Non
 
 def _add_source(parser: ArgumentParser) -> None:
     parser.add_argument("--bind", default=ALL_INTERFACES, metavar="ADDRESS", help="listen on this address alone")
-    parser.add_argument("--take", default="", metavar="FILE", help="what replay plays; default: a synthetic take")
+    parser.add_argument(
+        "--take", default="", metavar="FILE", help="the take for replay, or a video in place of the camera"
+    )
     parser.add_argument("--loop", action="store_true", help="replay again at the end")
-    parser.add_argument("--vertices", action="store_true", help="also capture the Kinect's face mesh")
+    parser.add_argument("--vertices", action="store_true", help="also capture the face's mesh")
     parser.add_argument("--body", action="store_true", help="also capture bodies, from the Kinect or VMC")

@@ -2,13 +2,10 @@
 
 import json
 from argparse import Namespace
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from .. import api
-from ..capture.bridge import new_pairing_code
-from ..capture.headless import record_take, serve_bridge
-from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import refuse_overwriting
 from ..formats.convert import convert_body, is_bvh
@@ -19,7 +16,7 @@ from ..formats.report import write_report
 from ..formats.takes import read_take
 from ..pipeline.calibration import Calibration
 from ..pipeline.performance import Tuning
-from ..sources.base import SourceSettings
+from .options import corrections_in, outputs_for
 from .output import progress, quiet_blender, say, warn
 
 _BAKE_OUTPUTS = (".blend", ".fbx", ".glb", ".bvh")
@@ -36,12 +33,8 @@ def demo(options: Namespace) -> None:
         say(f"Wrote {options.output / path.name}")
 
 
-def _corrections(options: Namespace) -> dict[str, bool]:
-    return {field.name: getattr(options, field.name) for field in fields(Corrections)}
-
-
 def _reading(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("rate", "timecode_base", "subject")} | _corrections(options)
+    return {name: getattr(options, name) for name in ("rate", "timecode_base", "subject")} | corrections_in(options)
 
 
 def info(options: Namespace) -> None:
@@ -76,12 +69,7 @@ def _describe(path: str, found: TakeInfo) -> None:
 
 def convert(options: Namespace) -> None:
     """Write a take as a face CSV, a body's BVH or a .take."""
-    outputs = [options.output]
-    if len(options.takes) > 1:
-        suffix = ".bvh" if options.format == "bvh" else ".csv"
-        outputs = [options.output / (path.resolve().stem + suffix) for path in options.takes]
-        if options.output.suffix.lower() in (".csv", ".bvh", ".take") or len(set(outputs)) < len(outputs):
-            raise FaceCapError(f"{options.output}: Several takes need a folder as output, and names that differ")
+    outputs = outputs_for(options.takes, options.output, ".bvh" if options.format == "bvh" else ".csv")
     tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing}
     for path, output in zip(options.takes, outputs, strict=True):
         refuse_overwriting(output, options.takes)
@@ -143,37 +131,3 @@ def bake(options: Namespace) -> None:
             else:
                 warn(api.export(performer, options.output))
     say(f"Wrote {options.output}")
-
-
-def record(options: Namespace) -> None:
-    """Record a take without Blender."""
-    settings = SourceSettings(
-        options.source,
-        host=options.host,
-        port=options.port,
-        code=options.code,
-        path=options.take,
-        loop=options.loop,
-        vertices=options.vertices,
-        bind=options.bind,
-        body=options.body,
-    )
-    take = record_take(
-        settings,
-        options.output,
-        options.seconds or 0,
-        say,
-        progress,
-        Corrections(**_corrections(options)),
-        options.subject,
-    )
-    say(f"Wrote {options.output}: {len(take.main_stream)} samples, {take.duration:.2f} s")
-
-
-def bridge(options: Namespace) -> None:
-    """Serve this computer's Kinect to Blender on another."""
-    settings = SourceSettings(
-        options.source, path=options.take, loop=options.loop, vertices=options.vertices, body=options.body
-    )
-    code = "".join((options.code or "").split()) or new_pairing_code()
-    serve_bridge(settings, options.bind, options.port, code, say, progress)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..capture.connection import Connection
 from ..core.clock import now
+from ..core.errors import FaceCapError
 from ..core.network import local_addresses
 from ..sources.base import SourceSettings
 from .output import say
@@ -25,6 +26,7 @@ def doctor(_options: Namespace) -> None:
     say(f"Addresses:       {', '.join(local_addresses())}")
     say(f"Capture process: {_try_source('replay')}")
     say(f"Kinect:          {_try_source('kinect')}")
+    say(f"Webcam:          {_try_source('camera')}")
 
 
 def _blender() -> str:
@@ -37,7 +39,11 @@ def _blender() -> str:
 
 
 def _try_source(name: str) -> str:
-    with closing(Connection(SourceSettings(name))) as connection:
+    try:
+        connection = Connection(SourceSettings(name))
+    except FaceCapError as error:
+        return str(error)
+    with closing(connection):
         deadline = now() + _KINECT_PATIENCE_SECONDS
         while connection.status.code in ("launching", "starting") and now() < deadline:
             sleep(0.02)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..core.progress import Progress
+
 
 def say(text: str) -> None:
     print(text, flush=True)
@@ -14,6 +16,18 @@ def say(text: str) -> None:
 
 def progress(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+class Percent:
+    """Tells progress in steps of a tenth."""
+
+    def __init__(self) -> None:
+        self._told = -1
+
+    def __call__(self, state: Progress) -> None:
+        if (tenths := int(state.share * 10)) > self._told:
+            self._told = tenths
+            progress(f"{state.text}: {tenths * 10}%")
 
 
 def warn(warnings: Iterable[str]) -> None:

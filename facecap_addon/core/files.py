@@ -1,7 +1,7 @@
 """Files are written whole or not at all, and never over an earlier take."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from os import PathLike
@@ -40,7 +40,7 @@ def safe_stem(text: str) -> str:
     return _UNSAFE_IN_NAMES.sub("_", text)[:_LONGEST_STEM].strip(" .") or "Take"
 
 
-def next_numbered(folder: Path, stem: str, suffix: str) -> Path:
+def next_numbered(folder: Path, stem: str, suffix: str, taken: Container[Path] = ()) -> Path:
     """The first `stem_001.suffix` that does not exist."""
     candidates = (folder / f"{safe_stem(stem)}_{number:03}{suffix}" for number in count(1))
-    return next(path for path in candidates if not path.exists())
+    return next(path for path in candidates if not path.exists() and path not in taken)

@@ -16,6 +16,8 @@ class Status:
     """The source cannot recover by waiting, so the connection ends."""
     notes: Sequence[str] = ()
     """Lesser problems, each with its remedy."""
+    share: float = 0.0
+    """How much of a file has been tracked."""
 
     def __str__(self) -> str:
         return ". ".join(filter(None, [self.message, self.remedy, *self.notes]))

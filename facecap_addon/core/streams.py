@@ -25,6 +25,10 @@ BODY = "body"
 """(25, 8) per sample: see `joints`. It has no channel names."""
 STANCE = "stance"
 """`joints.STANCE_CHANNELS`: the floor, and the hands' states."""
+PREVIEW = "preview"
+"""(rows, columns, 3) per sample: a small picture, red, green and blue from 0 to 1. Shown in Blender, never stored."""
+PICTURE = "picture"
+"""A whole Picture per sample. It never leaves the capture process, which may keep it beside the take."""
 
 HEAD_CHANNELS = ("qw", "qx", "qy", "qz", "x", "y", "z")
 QUALITY_CHANNELS = ("quality",)

@@ -1,5 +1,6 @@
 """From any take to a file of ours."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from . import bvh, take_file
 from .body_takes import KINECT_RATE
 from .documents import chosen_calibration
 from .reading import read_options
-from .takes import has_face, read_take, write_take
+from .takes import has_face, read_take, write_take, writer_for
 
 _MOST_FRAMES = 1_000_000
 
@@ -38,15 +39,21 @@ def convert_take(
     if is_bvh(output, format):
         return convert_body(path, output, smoothing, **reading)
     refuse_overwriting(output, [path])
-    tuning = Tuning(chosen_calibration(calibration), smoothing or 0)
-    take = read_take(path, read_options(**reading))
-    if tuning.calibration.method != "NONE" or smoothing:
-        if output.suffix.lower() == take_file.SUFFIX:
-            raise FaceCapError(f"{output}: A .take is always raw. Leave out calibration and smoothing, or write .csv")
-        if has_face(take):
-            take = finished_take(take, tuning)
-    write_take(take, output, format)
+    write = tuned_writer(output, calibration, smoothing or 0, format)
+    write(take := read_take(path, read_options(**reading)))
     return list(take.warnings)
+
+
+def tuned_writer(output: Path, calibration: AnyPath, smoothing: float, format: str = "") -> Callable[[Take], None]:
+    """Refuses a bad choice now, before any work."""
+    tuning = Tuning(chosen_calibration(calibration), smoothing)
+    is_raw = tuning.calibration.method == "NONE" and not smoothing
+    if not is_raw and output.suffix.lower() == take_file.SUFFIX:
+        raise FaceCapError(f"{output}: A .take is always raw. Leave out calibration and smoothing, or write .csv")
+    writer_for(output, format)
+    return lambda take: write_take(
+        take if is_raw or not has_face(take) else finished_take(take, tuning), output, format
+    )
 
 
 def is_bvh(output: Path, format: str) -> bool:

@@ -92,11 +92,14 @@ class FaceCapSource(PropertyGroup):
     code: setting(StringProperty, "Code", "The pairing code that the bridge shows")
     path: setting(StringProperty, "Take", "The take to play; empty for a synthetic one", subtype="FILE_PATH", **PATH)
     loop: setting(BoolProperty, "Loop", "Start again at the end", default=True)
-    vertices: setting(BoolProperty, "Face Vertices", "Also record the 1,347 face vertices, 30 MB a minute")
+    vertices: setting(BoolProperty, "Face Vertices", "Also record the face's mesh, up to 30 MB a minute")
     bind: setting(StringProperty, "Listen On", "One of this computer's addresses, or all", default=ALL_INTERFACES)
     subject: setting(StringProperty, "Subject", "Which phone, when several send to one port; empty takes the next")
     body: setting(BoolProperty, "Body", "Also capture the body. Stand where the sensor sees you from head to foot")
     person: setting(IntProperty, "Person", "Who to follow; only the first has a face", default=1, min=1, max=6)
+    camera: setting(IntProperty, "Camera", "Which camera, if this computer has several", default=1, min=1, max=16)
+    keep_video: setting(BoolProperty, "Keep Video", "Save what the camera sees beside each take")
+    show_preview: BoolProperty(name="Preview", description="Show what the camera sees", default=True, options=set())
 
 
 class FaceCapCorrections(PropertyGroup):

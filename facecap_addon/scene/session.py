@@ -10,7 +10,7 @@ from ..capture.recorder import Recording
 from ..core.clock import now
 from ..core.errors import FaceCapError
 from ..core.status import NO_FACE, Status
-from ..core.streams import BODY, FACE, HEAD, Floats, Stream, join
+from ..core.streams import BODY, FACE, HEAD, PREVIEW, Floats, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
 from . import revision
@@ -42,6 +42,8 @@ class Session:
         """The last raw face sample."""
         self.delay = 0.0
         """Seconds from that sample's capture to its display."""
+        self.picture: Stream | None = None
+        """The last preview of what the camera sees."""
         self._head: Floats | None = None
         self._face_owns_head = face_owns_head(performer, is_apart=len(feeds) > 1)
         self._corrections = corrections_of(performer)
@@ -113,6 +115,7 @@ class Session:
     def update(self, performer: Performer, streams: list[Stream], body_streams: list[Stream]) -> bool:
         """True if the character was changed."""
         streams = [self._corrections.apply(stream) for stream in streams]
+        self.picture = next((stream for stream in reversed(streams) if stream.name == PREVIEW), self.picture)
         self.prompts.add_raw(performer, streams)
         self.prompts.add_body(performer, body_streams)
         if self._revision != revision.current():

@@ -20,13 +20,21 @@ class SourceSettings:
     code: str = ""
     """A bridge's pairing code."""
     path: str = ""
-    """The take to replay."""
+    """The take to replay, or the footage to track."""
     loop: bool = False
     vertices: bool = False
-    """Also capture the Kinect's face mesh."""
+    """Also capture the face mesh."""
     bind: str = ALL_INTERFACES
     body: bool = False
     """Give BODY and STANCE streams too."""
+    camera: int = 1
+    keep_video: bool = False
+    model: str = ""
+    """MediaPipe's face model."""
+    face: int = 0
+    """Which of several, from the left; 0 takes the largest."""
+    rate: float = 0.0
+    """The frames per second of footage without times."""
 
 
 class Source(Protocol):

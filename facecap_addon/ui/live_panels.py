@@ -13,6 +13,7 @@ from ..core.vocabularies import is_signed
 from ..scene import live
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
+from .footage_operators import shows_missing_parts
 from .presets import FACECAP_PT_profiles
 from .widgets import (
     PerformerPanel,
@@ -27,6 +28,7 @@ from .widgets import (
 )
 
 _ADDRESS_SECONDS = 5
+_FOLDED_AWAY = ("vertices",)
 
 
 @lru_cache(maxsize=1)
@@ -43,7 +45,8 @@ def source_fields(layout: UILayout, source: Any, *, is_connected: bool) -> None:
         paragraph(layout, f"In the app, send to {addresses}, port {source.port or kind.port}", "URL")
     elif not is_connected:
         for name in ("host",) if kind.is_app else kind.fields:
-            layout.prop(source, name)
+            if name not in _FOLDED_AWAY:
+                layout.prop(source, name)
 
 
 class FACECAP_PT_source(PerformerPanel):
@@ -58,13 +61,15 @@ class FACECAP_PT_source(PerformerPanel):
             settings.prop(performer.source, "body")
         if session:
             big_button(layout, "facecap.disconnect", "UNLINKED", depress=True)
-        else:
+        elif performer.source.kind != "camera" or not shows_missing_parts(layout):
             big_button(layout, "facecap.connect", "LINKED")
         if session and status.code == "tracking":
             paragraph(layout, status.message, "CHECKMARK")
             layout.label(text=f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", icon="TIME")
         elif status != live.DISCONNECTED:
             status_box(layout, status)
+        if session and session.picture:
+            layout.prop(performer.source, "show_preview")
         if session and session.problem:
             status_box(layout, session.problem)
         for note in status.notes:
@@ -86,6 +91,7 @@ class FACECAP_PT_device(Subpanel):
             network.prop(source, "bind")
         if kind.is_app and not kind.must_be_asked:
             network.prop(source, "host", text="Only From")
+        fields(network, source, *(name for name in kind.fields if name in _FOLDED_AWAY))
         corrections(layout, performer)
 
 

@@ -1,8 +1,10 @@
 """Operators that take a while: from a button they show their progress and stop at Esc; from a script they just run."""
 
+from time import sleep
 from typing import Any, ClassVar
 
 import bpy
+from bpy.props import StringProperty
 from bpy.types import Context, Event, UILayout
 
 from ..core.clock import now
@@ -26,7 +28,7 @@ class LongOperator(FaceCapOperator):
         raise NotImplementedError
 
     def act(self, context: Context) -> str | None:
-        return finish(self.steps(context))
+        return finish(self.steps(context), lambda _: sleep(0.01 * self.keeps_blender_usable))
 
     def invoke(self, context: Context, event: Event) -> Any:
         return self.start(context)
@@ -65,6 +67,8 @@ class LongOperator(FaceCapOperator):
         return {"PASS_THROUGH"}
 
     def cancel(self, context: Context) -> None:
+        if not hasattr(self, "_steps"):
+            return  # Its file browser was closed.
         self._steps.close()
         self.running.pop(self._name, None)
         self.cancelled.discard(self._name)
@@ -73,10 +77,24 @@ class LongOperator(FaceCapOperator):
         redraw("UI")
 
 
-def shows_progress(layout: UILayout, operator: str) -> bool:
+class FACECAP_OT_cancel(FaceCapOperator):
+    bl_idname = "facecap.cancel"
+    bl_label = "Cancel"
+    bl_description = "Stop this work"
+    bl_options = {"INTERNAL"}
+    work: StringProperty()
+
+    def act(self, context: Context) -> None:
+        LongOperator.cancelled.add(self.work)
+
+
+def shows_progress(layout: UILayout, operator: type[LongOperator]) -> bool:
     """Draws the bar in place of the operator's button, while it runs."""
-    if progress := LongOperator.running.get(operator):
-        row = layout.row()
+    if progress := LongOperator.running.get(operator.bl_idname):
+        row = layout.row(align=True)
         row.scale_y = 1.4
-        row.progress(text=f"{progress.text} (Esc stops)", factor=progress.share, translate=False)
+        hint = "" if operator.keeps_blender_usable else " (Esc stops)"
+        row.progress(text=progress.text + hint, factor=progress.share, translate=False)
+        if operator.keeps_blender_usable:
+            row.operator(FACECAP_OT_cancel.bl_idname, text="", icon="X").work = operator.bl_idname
     return progress is not None

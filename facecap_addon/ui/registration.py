@@ -11,11 +11,14 @@ from . import (
     bake_operators,
     body_operators,
     body_panels,
+    camera_preview,
     character_operators,
     character_panels,
+    footage_operators,
     import_operators,
     live_operators,
     live_panels,
+    long_work,
     overlay,
     presets,
     table_operators,
@@ -27,12 +30,14 @@ from . import (
 
 CLASSES = (
     timer.FACECAP_OT_follow,
+    long_work.FACECAP_OT_cancel,
     *character_operators.CLASSES,
     *live_operators.CLASSES,
     *take_operators.CLASSES,
     *bake_operators.CLASSES,
     *body_operators.CLASSES,
     *import_operators.CLASSES,
+    *footage_operators.CLASSES,
     *table_operators.CLASSES,
     *presets.CLASSES,
     *character_panels.CLASSES,
@@ -59,8 +64,9 @@ def register() -> None:
         _undo.callback(bpy.utils.unregister_class, cls)
     bpy.types.WindowManager.facecap_test = table_panels.test_slider()  # type: ignore[attr-defined]
     _undo.callback(delattr, bpy.types.WindowManager, "facecap_test")
-    handle = bpy.types.SpaceView3D.draw_handler_add(overlay.draw, (), "WINDOW", "POST_PIXEL")
-    _undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+    for draw in (camera_preview.draw, overlay.draw):
+        handle = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL")
+        _undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
     _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("facecap", _run_command))
     bpy.types.TOPBAR_MT_file_import.append(import_operators.draw_import_menu)
     _undo.callback(bpy.types.TOPBAR_MT_file_import.remove, import_operators.draw_import_menu)

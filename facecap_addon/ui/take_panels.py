@@ -11,6 +11,8 @@ from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from ..scene.take_files import is_missing
 from ..scene.takes import body_take_of, takes_folder
+from .bake_operators import FACECAP_OT_bake
+from .footage_operators import FACECAP_OT_track, shows_missing_parts
 from .long_work import shows_progress
 from .widgets import PerformerPanel, SimpleList, Subpanel, big_button, corrections, fields, list_with_buttons, paragraph
 
@@ -36,6 +38,7 @@ class FACECAP_PT_takes(PerformerPanel):
             big_button(alert, "facecap.stop_recording", "SNAP_FACE", text=f"Stop ({session.prompt})")
         else:
             big_button(layout, "facecap.record", "REC")
+        shows_progress(layout, FACECAP_OT_track)
         buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 3)
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")
@@ -67,6 +70,15 @@ class FACECAP_PT_take(Subpanel):
         corrections(layout, entry)
 
 
+class FACECAP_PT_footage(Subpanel):
+    bl_label = "From Video"
+    bl_parent_id = "FACECAP_PT_takes"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        if not shows_missing_parts(layout):
+            layout.operator(FACECAP_OT_track.bl_idname, icon="FILE_MOVIE")
+
+
 class FACECAP_PT_recording(Subpanel):
     bl_label = "Recording Options"
     bl_parent_id = "FACECAP_PT_takes"
@@ -88,7 +100,7 @@ class FACECAP_PT_bake(PerformerPanel):
             layout.operator_menu_enum("facecap.pair_takes", "body_take", text=text, icon="OUTLINER_OB_ARMATURE")
             if partner:
                 layout.prop(performer, "head_owner")
-        if not shows_progress(layout, "facecap.bake"):
+        if not shows_progress(layout, FACECAP_OT_bake):
             big_button(layout, "facecap.bake", "KEYTYPE_KEYFRAME_VEC")
         row = layout.row(align=True)
         for kind, label in _EXPORTS.items():
@@ -124,6 +136,7 @@ CLASSES = (
     FACECAP_UL_takes,
     FACECAP_PT_takes,
     FACECAP_PT_take,
+    FACECAP_PT_footage,
     FACECAP_PT_recording,
     FACECAP_PT_bake,
     FACECAP_PT_bake_options,

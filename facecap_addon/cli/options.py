@@ -1,0 +1,22 @@
+"""Reads the options that several commands share."""
+
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from ..core.corrections import Corrections
+from ..core.errors import FaceCapError
+
+
+def corrections_in(options: Namespace) -> dict[str, bool]:
+    return {field.name: getattr(options, field.name) for field in fields(Corrections)}
+
+
+def outputs_for(inputs: list[Path], output: Path, suffix: str) -> list[Path]:
+    """Several inputs go to a folder."""
+    if len(inputs) == 1:
+        return [output]
+    outputs = [output / (path.resolve().stem + suffix) for path in inputs]
+    if output.suffix.lower() in (".csv", ".bvh", ".take") or len(set(outputs)) < len(outputs):
+        raise FaceCapError(f"{output}: Several inputs need a folder as output, and names that differ")
+    return outputs

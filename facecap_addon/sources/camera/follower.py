@@ -1,0 +1,131 @@
+"""Stays on one face among several, through loss and return."""
+
+from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+
+import numpy as np
+
+from ...core.streams import Picture
+from .landmarker import Landmarker
+from .sighting import Sighting
+
+MOST_FACES = 6
+_SURVEY_SECONDS = 1.5
+_CLOSE_SEARCH_SECONDS = 1.0
+_TILE_SHARE = 0.6
+_GRAY = 128
+
+Window = tuple[slice, slice]
+"""The rows and columns of a picture that the model is shown."""
+_WHOLE: Window = (slice(0, None), slice(0, None))
+
+
+@dataclass(frozen=True)
+class _Seen:
+    sighting: Sighting
+    """In the whole picture's pixels."""
+    window: Window
+
+    def distance(self, other: "_Seen") -> float:
+        """In face sizes."""
+        return float(np.linalg.norm(self.sighting.center - other.sighting.center)) / self.sighting.size
+
+
+class FaceFollower:
+    def __init__(self, model: Path, choice: int = 0) -> None:
+        """`choice` counts faces from the left, once there are that many; 0 takes the largest."""
+        self._tracker, self._finder = Landmarker(model, is_video=True), Landmarker(model, faces=MOST_FACES)
+        self._choice = choice
+        self._own: _Seen | None = None
+        self._others: list[_Seen] = []
+        self._is_lost = True
+        self._surveyed_at = self._searched_closely_at = -inf
+        self._head_start = 0.0
+        self.most_faces = 0
+        """The most that were in view at once."""
+
+    def find(self, picture: Picture, seconds: float) -> Sighting | None:
+        if self._is_lost and not self._take_up(picture, seconds):
+            return None
+        assert self._own
+        found = self._track(picture, self._own.window, seconds)
+        self._is_lost = found is None or not self._is_own(found)
+        if found is None or self._is_lost:
+            return None
+        self._own = found
+        if seconds >= self._surveyed_at + _SURVEY_SECONDS:
+            self._note_others(self._survey(picture, seconds, [_WHOLE]), found)
+        return found.sighting
+
+    def _track(self, picture: Picture, window: Window, seconds: float) -> _Seen | None:
+        found = self._tracker.find(picture[window], seconds + self._head_start)
+        return _placed(found[0], window) if found else None
+
+    def _take_up(self, picture: Picture, seconds: float) -> bool:
+        windows = [_WHOLE]
+        if seconds >= self._searched_closely_at + _CLOSE_SEARCH_SECONDS:
+            self._searched_closely_at = seconds
+            windows += _tiles(*picture.shape[:2])
+        faces = self._survey(picture, seconds, windows)
+        chosen = self._choose(faces)
+        if chosen is None and self._own is None:
+            return False
+        self._note_others(faces, chosen)
+        if chosen is None:
+            return False
+        self._own = chosen
+        # The tracker takes whichever face it finds first, so it is shown this one alone, a moment before.
+        self._track(np.where(_around(chosen, picture), picture, np.uint8(_GRAY)), chosen.window, seconds)
+        self._head_start += 1
+        return True
+
+    def _survey(self, picture: Picture, seconds: float, windows: list[Window]) -> list[_Seen]:
+        faces: list[_Seen] = []
+        for window in windows:
+            for face in (_placed(sighting, window) for sighting in self._finder.find(picture[window])):
+                if all(known.distance(face) > 0.7 for known in faces):
+                    faces.append(face)
+        self._surveyed_at, self.most_faces = seconds, max(self.most_faces, len(faces))
+        return faces
+
+    def _choose(self, faces: list[_Seen]) -> _Seen | None:
+        if self._own:
+            return min(filter(self._is_own, faces), key=self._own.distance, default=None)
+        if not self._choice:
+            return max(faces, key=lambda face: face.sighting.size, default=None)
+        from_left = sorted(faces, key=lambda face: face.sighting.center[0])
+        return from_left[self._choice - 1] if len(faces) >= self._choice else None
+
+    def _is_own(self, face: _Seen) -> bool:
+        assert self._own
+        return all(face.distance(self._own) <= face.distance(other) for other in self._others)
+
+    def _note_others(self, faces: list[_Seen], own: _Seen | None) -> None:
+        """Someone who is out of view is remembered where they were, unless a face is there now."""
+        present = [face for face in faces if own is None or own.distance(face) > 0.5]
+        taken = [*faces, own] if own else faces
+        absent = [other for other in self._others if all(other.distance(face) > 1 for face in taken)]
+        self._others = [*present, *absent][: 2 * MOST_FACES]
+
+    def close(self) -> None:
+        self._tracker.close()
+        self._finder.close()
+
+
+def _placed(sighting: Sighting, window: Window) -> _Seen:
+    corner = np.array([window[1].start, window[0].start, 0])
+    return _Seen(replace(sighting, landmarks=sighting.landmarks + corner), window)
+
+
+def _tiles(height: int, width: int) -> list[Window]:
+    """The detector sees 128 pixels across, and misses a face in a wide shot."""
+    side = max(int(min(height, width) * _TILE_SHARE), 1)
+    rows, columns = (np.linspace(0, size - side, min(2 * size // side, 8), dtype=int) for size in (height, width))
+    return [(slice(row, row + side), slice(column, column + side)) for row in rows for column in columns]
+
+
+def _around(face: _Seen, picture: Picture) -> Picture:
+    rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
+    (x, y), reach = face.sighting.center, face.sighting.size
+    return ((np.abs(columns - x) < 0.7 * reach) & (np.abs(rows - y) < reach))[..., np.newaxis]

@@ -1,0 +1,55 @@
+"""Tracks a file, as fast as it can."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from time import sleep
+
+from ...core.errors import FaceCapError
+from ...core.status import Status
+from ...core.streams import Stream
+from ...formats.footage import frames_of
+from ..base import SourceSettings
+from .follower import FaceFollower
+from .samples import samples_of
+
+
+class FootageSource:
+    """Its samples have the file's own times."""
+
+    def __init__(self, settings: SourceSettings) -> None:
+        self._settings = settings
+        self._warnings: list[str] = []
+        self._frames = frames_of(Path(settings.path), settings.rate, self._warnings)
+        self._follower = FaceFollower(Path(settings.model), settings.face)
+        # The next picture is decoded while the model looks at this one.
+        self._decoder = ThreadPoolExecutor(1)
+        self._next = self._decoder.submit(next, self._frames, None)
+        self._has_face = False
+        self.status = Status("tracking", "Tracking")
+
+    def poll(self) -> list[Stream]:
+        frame = self._next.result()
+        if frame is None:
+            self.status = self._ending()
+            sleep(0.002)
+            return []
+        self._next = self._decoder.submit(next, self._frames, None)
+        sighting = self._follower.find(frame.picture, frame.seconds)
+        self._has_face |= sighting is not None
+        self.status = Status("tracking", "Tracking", share=round(frame.share, 2))
+        return samples_of(sighting, frame.seconds, with_mesh=self._settings.vertices)
+
+    def _ending(self) -> Status:
+        faces, choice = self._follower.most_faces, self._settings.face
+        if faces and not self._has_face and choice > faces:
+            raise FaceCapError(f"It never shows {choice} faces at once, only {faces}. Choose a lower face number")
+        if not self._has_face:
+            raise FaceCapError("No face was found in it. Use footage in which a face is upright, lit and not tiny")
+        notes = self._warnings[:10]
+        if faces > 1 and not choice:
+            notes.append(f"It shows {faces} faces, and the largest was followed. Face (--face) chooses another")
+        return Status("ended", "Tracked", notes=notes, share=1)
+
+    def close(self) -> None:
+        self._decoder.shutdown()
+        self._follower.close()

@@ -1,0 +1,27 @@
+"""A sighting, or the lack of one, as samples."""
+
+import numpy as np
+
+from ...core.streams import FACE, HEAD, HEAD_CHANNELS, MESH, Floats, Stream
+from .measures import CHANNELS, face_values, head_values
+from .sighting import LANDMARK_COUNT, Sighting
+
+_EYE_CORNERS = [33, 263]
+_USUAL_EYE_SPAN = 0.09
+"""Meters between the eyes' outer corners. A picture has no scale of its own."""
+
+
+def samples_of(sighting: Sighting | None, time: float, *, with_mesh: bool) -> list[Stream]:
+    face = face_values(sighting) if sighting else np.full(len(CHANNELS), np.nan)
+    head = head_values(sighting) if sighting else np.full(len(HEAD_CHANNELS), np.nan)
+    streams = [Stream.sample(FACE, CHANNELS, time, face), Stream.sample(HEAD, HEAD_CHANNELS, time, head)]
+    if with_mesh:
+        mesh = _mesh(sighting) + head[4:] if sighting else np.full((LANDMARK_COUNT, 3), np.nan)
+        streams.append(Stream.sample(MESH, (), time, mesh))
+    return streams
+
+
+def _mesh(sighting: Sighting) -> Floats:
+    points = sighting.landmarks[:, [0, 2, 1]] * (1, 1, -1)
+    span = np.linalg.norm(np.subtract(*points[_EYE_CORNERS]))
+    return (points - points.mean(axis=0)) * (_USUAL_EYE_SPAN / span)

@@ -1,0 +1,44 @@
+"""The camera's picture in a corner of the viewport, mirrored, as people expect to see themselves."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.streams import Stream
+from ..scene import live
+from ..scene.performers import active_performer
+
+_WIDTH, _MARGIN = 260, 16
+
+_shown: dict[Stream, Any] = {}
+"""The newest preview, and its texture."""
+
+
+def draw() -> None:
+    performer = active_performer() if live.sessions else None
+    session = live.session_of(performer) if performer and performer.source.show_preview else None
+    if session is None or session.picture is None:
+        _shown.clear()
+        return
+    from gpu_extras.presets import draw_texture_2d
+
+    if session.picture not in _shown:
+        _shown.clear()
+        _shown[session.picture] = _texture(session.picture)
+    context: Any = bpy.context
+    texture, scale = _shown[session.picture], context.preferences.system.ui_scale
+    zoom = _WIDTH * scale / max(texture.width, texture.height)
+    left = sum(region.width for region in context.area.regions if region.type == "TOOLS")
+    corner: Any = (left + _MARGIN * scale, 3 * _MARGIN * scale)
+    draw_texture_2d(texture, corner, texture.width * zoom, texture.height * zoom)
+
+
+def _texture(preview: Stream) -> Any:
+    import gpu
+
+    height, width = preview.values.shape[1:3]
+    pixels = np.ones((height, width, 4), np.float32)
+    pixels[..., :3] = preview.values[-1, ::-1, ::-1] ** 2.2  # The viewport takes linear light.
+    types: Any = gpu.types
+    return types.GPUTexture((width, height), format="RGBA16F", data=types.Buffer("FLOAT", pixels.size, pixels.ravel()))

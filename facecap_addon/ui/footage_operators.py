@@ -1,0 +1,123 @@
+"""Tracking footage, and fetching the model that it needs."""
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, OperatorFileListElement, UILayout
+
+from ..core.progress import Steps
+from ..formats.bundles import VIDEOS
+from ..formats.sequences import PICTURES
+from ..scene.footage import tracking_footage
+from ..scene.performers import active_performer, add_performer, blender_path, scene_fps, scene_of
+from ..sources.camera import installation
+from .base import FaceCapOperator, hidden_text
+from .long_work import LongOperator, shows_progress
+from .widgets import paragraph
+
+_VIDEOS = (*VIDEOS, ".m4v", ".gif")
+
+
+class FACECAP_OT_track(LongOperator):
+    bl_idname = "facecap.track"
+    bl_label = "Track Video"
+    bl_description = "Turn videos or a picture into takes. For an image sequence, choose its folder or its pictures"
+    bl_options = {"UNDO"}
+    keeps_blender_usable = True
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _VIDEOS + PICTURES))
+    face: IntProperty(name="Face", description="Which to follow, from the left; 0 takes the largest", min=0, max=6)
+    fps: FloatProperty(
+        name="Sequence Rate", description="An image sequence's frames per second; 0 takes the scene's", min=0, max=1000
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "Footage is being tracked" if cls.bl_idname in cls.running else installation.missing_libraries()
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self._is_interactive = True
+        if self.directory or self.filepath:
+            return self.start(context)
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Any:
+        """The file browser ends here, too."""
+        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
+
+    def steps(self, context: Context) -> Steps[str]:
+        paths = [blender_path(self.directory) / file.name for file in self.files if file.name]
+        if len(paths) > 1 and all(path.suffix.lower() in PICTURES for path in paths):
+            paths = [paths[0].parent]
+        paths = paths or [blender_path(self.filepath or self.directory)]
+        performer = active_performer() or add_performer()
+        fps = (self.fps or scene_fps(scene_of(performer))) if paths[0].is_dir() else 0
+        self.warn((yield from tracking_footage(performer, paths, fps=fps, face=self.face)))
+        return "Tracked. Bake it in the FaceCap tab"
+
+
+class FACECAP_FH_footage(FileHandler):
+    bl_label = "Track with FaceCap"
+    bl_import_operator = FACECAP_OT_track.bl_idname
+    bl_file_extensions = ";".join(_VIDEOS)
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D" and not installation.missing_libraries())
+
+
+class FACECAP_OT_download_model(LongOperator):
+    bl_idname = "facecap.download_model"
+    bl_label = "Download Face Model"
+    bl_description = "Fetch MediaPipe's face model from Google, once (3.8 MB). Nothing is sent"
+    bl_options: set[Any] = set()
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if bpy.app.online_access else "Turn on Allow Online Access, under Preferences > System > Network"
+
+    def steps(self, context: Context) -> Steps[str]:
+        yield from installation.downloading_model()
+        return "The face model is ready"
+
+
+class FACECAP_OT_choose_model(FaceCapOperator):
+    bl_idname = "facecap.choose_model"
+    bl_label = "Choose Face Model"
+    bl_description = "Use a face_landmarker.task that you already have"
+    bl_options: set[Any] = set()
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: hidden_text("*.task")
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context) -> str:
+        installation.install_face_model(blender_path(self.filepath))
+        return "The face model is ready"
+
+
+def shows_missing_parts(layout: UILayout) -> bool:
+    """Draws what to get, if pictures cannot be tracked yet."""
+    if missing := installation.missing_libraries():
+        paragraph(layout, missing, "ERROR")
+    elif installation.installed_model().is_file():
+        return False
+    elif not shows_progress(layout, FACECAP_OT_download_model):
+        row = layout.row(align=True)
+        row.operator(FACECAP_OT_download_model.bl_idname, icon="IMPORT")
+        row.operator(FACECAP_OT_choose_model.bl_idname, text="", icon="FILEBROWSER")
+        if not bpy.app.online_access:
+            layout.operator("extensions.userpref_allow_online", text="Allow Online Access")
+    return True
+
+
+CLASSES = (FACECAP_OT_track, FACECAP_FH_footage, FACECAP_OT_download_model, FACECAP_OT_choose_model)

@@ -1,0 +1,91 @@
+"""The live camera, with a video standing in for it, and the model that it needs."""
+
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import cv2
+import numpy as np
+import pytest
+
+from facecap_addon import api
+from facecap_addon.core.progress import finish
+from facecap_addon.core.status import SourceError
+from facecap_addon.formats.takes import read_take
+from facecap_addon.sources.camera import device, installation
+from tests.footage import clip, model
+from tests.support import facecap, wait_until
+
+
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "Jürgen's data"))
+
+
+@pytest.fixture
+def served():
+    handler = partial(SimpleHTTPRequestHandler, directory=model().parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_model_downloads_and_is_checked(own_folder, served):
+    for name, message in (("LICENSE", "not the face model"), ("absent", "did not download")):
+        with pytest.raises(api.FaceCapError, match=message):
+            finish(installation.downloading_model(f"{served}/{name}"))
+        assert not installation.installed_model().exists()
+    finish(installation.downloading_model(f"{served}/face_landmarker.task"))
+    assert installation.ready_model().read_bytes() == model().read_bytes()
+
+
+def test_another_file_is_not_taken_for_the_model(own_folder):
+    with pytest.raises(api.FaceCapError, match="not the face model"):
+        api.install_face_model(model().with_name("LICENSE"))
+
+
+def test_the_download_waits_for_online_access(blender):
+    blender.context.preferences.system.use_online_access = False
+    assert not blender.ops.facecap.download_model.poll()
+
+
+def test_recording_keeps_the_video_beside_the_take_and_no_picture_in_it(tmp_path):
+    options = "--take", clip(tmp_path / "lens.mp4", frames=96), "--model", model(), "--keep-video", "--seconds", 1.5
+    result = facecap("record", "--source", "camera", "-o", tmp_path / "shot.take", *options)
+    assert result.returncode == 0, result.stderr
+    take, video = read_take(tmp_path / "shot.take"), cv2.VideoCapture(str(tmp_path / "shot.mkv"))
+    assert take.streams.keys() == {"face", "head"} and take.main_stream.measured().all()
+    assert video.get(cv2.CAP_PROP_FRAME_COUNT) / video.get(cv2.CAP_PROP_FPS) == pytest.approx(take.duration, abs=0.07)
+
+
+class FaultyLens:
+    works = True
+
+    def read(self):
+        return self.works, np.zeros((4, 4, 3), np.uint8)
+
+    def release(self):
+        pass
+
+
+def test_an_unplugged_camera_is_reported_and_taken_up_again():
+    lens = FaultyLens()
+    camera = device.Device(1, lambda: lens)
+    lens.works = False
+    wait_until(lambda: camera.status == device.UNPLUGGED)
+    lens.works = True
+    wait_until(lambda: camera.status.code == "tracking")
+    camera.close()
+
+
+def test_a_camera_that_opens_but_gives_nothing_is_busy(monkeypatch):
+    monkeypatch.setattr(device, "_WARM_UP_SECONDS", 0)
+    monkeypatch.setattr(FaultyLens, "works", False)
+    with pytest.raises(SourceError, match="Camera 2 is busy. Close other programs"):
+        device.Device(2, FaultyLens)
+
+
+def test_a_missing_camera_says_so():
+    with pytest.raises(SourceError, match="Camera 16 was not found"):
+        device.open_camera(16)
