@@ -36,6 +36,8 @@ def main() -> None:
         environment = os.environ | {
             "DISPLAY": f":{server.stdout.readline().strip()}",
             "BLENDER_USER_RESOURCES": scratch,
+            "XDG_DATA_HOME": scratch,
+            "FACECAP_TEST_DATA": str(ROOT.parent / "shared/data"),
         }
 
         def blender(*arguments: str | Path) -> None:

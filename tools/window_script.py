@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
@@ -81,6 +82,31 @@ def figure() -> Steps:
     yield from until(lambda: api.active_performer().character.animation_data)
 
 
+def webcam() -> Steps:
+    """With a video for a camera, where the test footage is at hand."""
+    data, source = Path(os.environ["FACECAP_TEST_DATA"]), api.active_performer().source
+    source.kind = "camera"
+    yield from screenshot("no_model")
+    if not data.exists() or import_module(f"{PACKAGE}.sources.camera.installation").missing_libraries():
+        return
+    video, count = str(data / "video/expressions_pexels.mp4"), len(api.active_performer().takes)
+    press(operators.facecap.choose_model, filepath=str(data / "mediapipe/face_landmarker.task"))
+    catalog = import_module(f"{PACKAGE}.capture.catalog").SOURCES
+    catalog["camera"], source.path = replace(catalog["camera"], fields=("camera", "path")), video
+    press(operators.facecap.connect)
+    yield from until(lambda: key("mouthSmileLeft") > 0.5)
+    yield from screenshot("webcam")
+    press(operators.facecap.disconnect)
+    with context.temp_override(window=context.window_manager.windows[0], area=viewport(), region=sidebar()):
+        assert operators.facecap.track("INVOKE_DEFAULT", filepath=video) == {"RUNNING_MODAL"}
+    running = import_module(f"{PACKAGE}.ui.long_work").LongOperator.running
+    yield from until(lambda: next(iter(running.values())).share > 0.1)
+    yield from screenshot("tracking")
+    press(operators.facecap.cancel, work=next(iter(running)))
+    yield from until(lambda: len(api.active_performer().takes) > count)
+    source.path = ""
+
+
 def session() -> Steps:
     viewport().spaces.active.show_region_ui = True
     yield 1
@@ -127,6 +153,7 @@ def session() -> Steps:
     press(operators.facecap.disconnect)
     yield from until(lambda: not context.window_manager.windows[0].modal_operators)
     press(operators.facecap.export, filepath=str(FOLDER / "out.fbx"))
+    yield from webcam()
     yield from figure()
     sidebar().active_panel_category = "FaceCap"
     api.active_performer().source.kind = "kinect"

@@ -1,6 +1,6 @@
 """Stays on one face among several, through loss and return."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
@@ -60,7 +60,7 @@ class FaceFollower:
 
     def _track(self, picture: Picture, window: Window, seconds: float) -> _Seen | None:
         found = self._tracker.find(picture[window], seconds + self._head_start)
-        return _placed(found[0], window) if found else None
+        return _placed(found[0], window, picture) if found else None
 
     def _take_up(self, picture: Picture, seconds: float) -> bool:
         windows = [_WHOLE]
@@ -83,7 +83,7 @@ class FaceFollower:
     def _survey(self, picture: Picture, seconds: float, windows: list[Window]) -> list[_Seen]:
         faces: list[_Seen] = []
         for window in windows:
-            for face in (_placed(sighting, window) for sighting in self._finder.find(picture[window])):
+            for face in (_placed(sighting, window, picture) for sighting in self._finder.find(picture[window])):
                 if all(known.distance(face) > 0.7 for known in faces):
                     faces.append(face)
         self._surveyed_at, self.most_faces = seconds, max(self.most_faces, len(faces))
@@ -113,9 +113,10 @@ class FaceFollower:
         self._finder.close()
 
 
-def _placed(sighting: Sighting, window: Window) -> _Seen:
-    corner = np.array([window[1].start, window[0].start, 0])
-    return _Seen(replace(sighting, landmarks=sighting.landmarks + corner), window)
+def _placed(sighting: Sighting, window: Window, picture: Picture) -> _Seen:
+    if window is _WHOLE:
+        return _Seen(sighting, window)
+    return _Seen(sighting.uncropped((window[1].start, window[0].start), picture[window].shape, picture.shape), window)
 
 
 def _tiles(height: int, width: int) -> list[Window]:

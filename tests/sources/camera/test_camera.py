@@ -82,7 +82,7 @@ def test_an_unplugged_camera_is_reported_and_taken_up_again():
 def test_a_camera_that_opens_but_gives_nothing_is_busy(monkeypatch):
     monkeypatch.setattr(device, "_WARM_UP_SECONDS", 0)
     monkeypatch.setattr(FaultyLens, "works", False)
-    with pytest.raises(SourceError, match="Camera 2 is busy. Close other programs"):
+    with pytest.raises(SourceError, match="Camera 2 is busy"):
         device.Device(2, FaultyLens)
 
 

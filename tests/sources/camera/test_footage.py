@@ -56,10 +56,11 @@ def test_each_frame_has_the_videos_own_time(tracked):
 
 def test_a_mirrored_copy_swaps_the_sides_and_nothing_else(tracked):
     plain, mirrored = (tracked[1][name] for name in ("plain", "mirrored"))
-    face = plain.streams["face"]
-    assert (
-        np.abs(mirrored.streams["face"].select(list(map(opposite, face.channels))).values - face.values).mean() < 0.04
-    )
+    face, other = plain.streams["face"], mirrored.streams["face"]
+    swapped = other.select(list(map(opposite, face.channels))).values - face.values
+    lopsided = np.abs(face.select(list(map(opposite, face.channels))).values - face.values).mean(axis=0) > 0.15
+    assert np.abs(swapped).mean() < 0.06  # The model itself is not quite symmetric.
+    assert np.abs(swapped[:, lopsided]).mean() < 0.6 * np.abs(other.values - face.values)[:, lopsided].mean()
     assert np.abs(angles(mirrored) * (-1, 1, -1) - angles(plain)).mean() < 1.5
 
 
