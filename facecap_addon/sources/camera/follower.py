@@ -14,6 +14,8 @@ MOST_FACES = 6
 _SURVEY_SECONDS = 1.5
 _CLOSE_SEARCH_SECONDS = 1.0
 _TILE_SHARE = 0.6
+_ROOM = 2.2
+_LEAST_SIGHTINGS = 4
 _GRAY = 128
 
 Window = tuple[slice, slice]
@@ -41,7 +43,7 @@ class FaceFollower:
         self._others: list[_Seen] = []
         self._is_lost = True
         self._surveyed_at = self._searched_closely_at = -inf
-        self._head_start = 0.0
+        self._head_start, self._sightings = 0.0, 0
         self.most_faces = 0
         """The most that were in view at once."""
 
@@ -52,8 +54,10 @@ class FaceFollower:
         found = self._track(picture, self._own.window, seconds)
         self._is_lost = found is None or not self._is_own(found)
         if found is None or self._is_lost:
+            if self._sightings < _LEAST_SIGHTINGS:
+                self._own, self._others = None, []  # It was hardly there, so choose again.
             return None
-        self._own = found
+        self._own, self._sightings = found, self._sightings + 1
         if seconds >= self._surveyed_at + _SURVEY_SECONDS:
             self._note_others(self._survey(picture, seconds, [_WHOLE]), found)
         return found.sighting
@@ -82,12 +86,20 @@ class FaceFollower:
 
     def _survey(self, picture: Picture, seconds: float, windows: list[Window]) -> list[_Seen]:
         faces: list[_Seen] = []
-        for window in windows:
-            for face in (_placed(sighting, window, picture) for sighting in self._finder.find(picture[window])):
-                if all(known.distance(face) > 0.7 for known in faces):
-                    faces.append(face)
+        for face in (face for window in windows for face in self._find_in(picture, window)):
+            if all(known.distance(face) > 0.7 for known in faces):
+                faces += [face] if face.window is _WHOLE else self._confirmed(face, picture)
         self._surveyed_at, self.most_faces = seconds, max(self.most_faces, len(faces))
         return faces
+
+    def _find_in(self, picture: Picture, window: Window) -> list[_Seen]:
+        return [_placed(sighting, window, picture) for sighting in self._finder.find(picture[window])]
+
+    def _confirmed(self, face: _Seen, picture: Picture) -> list[_Seen]:
+        """Clutter may pass for a face in a tile. A true one is found again in a window of its own."""
+        (x, y), reach = face.sighting.center, _ROOM * face.sighting.size
+        rows, columns = (slice(max(int(middle - reach), 0), max(int(middle + reach), 1)) for middle in (y, x))
+        return [again for again in self._find_in(picture, (rows, columns)) if again.distance(face) < 0.15][:1]
 
     def _choose(self, faces: list[_Seen]) -> _Seen | None:
         if self._own:

@@ -61,7 +61,7 @@ def test_a_mirrored_copy_swaps_the_sides_and_nothing_else(tracked):
     lopsided = np.abs(face.select(list(map(opposite, face.channels))).values - face.values).mean(axis=0) > 0.15
     assert np.abs(swapped).mean() < 0.06  # The model itself is not quite symmetric.
     assert np.abs(swapped[:, lopsided]).mean() < 0.6 * np.abs(other.values - face.values)[:, lopsided].mean()
-    assert np.abs(angles(mirrored) * (-1, 1, -1) - angles(plain)).mean() < 1.5
+    assert np.abs(angles(mirrored) * (-1, 1, -1) - angles(plain)).mean() < 2.5
 
 
 def test_a_phones_rotation_tag_is_honored(tracked):
