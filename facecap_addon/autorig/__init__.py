@@ -1,0 +1,4 @@
+"""Facial shapes for a head that has none. See docs/autorig.md.
+
+Past `frame.py`, lengths are in face millimeters: the eyes are 63 apart, and the origin lies between them.
+"""
