@@ -17,8 +17,8 @@ CONTROLS = (
 """What moves on a hinge, which each head has in its own place.
 
 The jaw swings open in degrees, and the chin goes left and forward in face millimeters. `lipSeal` undoes so many degrees
-of that swing at the lips. A lid closes by a share of the opening; shut ones part by a share of a usual opening. The gaze
-turns left and up in degrees. The tongue comes out by a share of its reach.
+of that swing at the lips. A lid closes by a share of the opening; shut ones part by a share of a usual opening.
+The gaze turns left and up in degrees. The tongue comes out by a share of its reach.
 """
 CONTROL = {name: index for index, name in enumerate(CONTROLS)}
 _MIRRORED_CONTROLS = [CONTROL[opposite(name)] for name in CONTROLS]

@@ -24,7 +24,7 @@ def _both(**moves: float | Move) -> Pose:
     return Pose(points, left.controls + right.controls * (left.controls == 0))
 
 
-JAW_OPEN = 17.0
+JAW_OPEN = 19.0
 
 # fmt: off
 SIDED = {
@@ -119,7 +119,11 @@ SIDED = {
     "nostrilFlare": _left(noseWing=(2.4, 0, 0.6)),  # 38
     "nostrilPinch": _left(noseWing=(-1.8, 0, -0.6)),  # 39
     "lidDroop": _left(upperLid=0.35),  # 41
-    "eyeBlink": _left(upperLid=0.86, lowerLid=0.14),  # 45
+    "eyeBlink": _left(  # 45
+        upperLid=0.9, lowerLid=0.1, eyeOuter=(-1.2, 0, -1.3), eyeInner=(-0.2, 0, -0.8), lidUpper=(-0.7, 0, -0.8),
+        lidUpperInner=(-0.6, 0, -0.9), lidUpperOuter=(-0.9, 0, -1.1), lidLower=(-1.4, 0, -0.8),
+        lidLowerInner=(-1, 0, -0.9), lidLowerOuter=(-1.4, 0, -1.1), underEye=(-0.5, 0, 0),
+    ),
     "eyeOpen": _left(lidsPart=1),
     "eyeLookOut": _left(gazeSide=30),  # 61
     "eyeLookIn": _left(gazeSide=-30),  # 62

@@ -32,6 +32,10 @@ class Eye:
     ball: Ball | None
 
     @property
+    def can_turn(self) -> bool:
+        return self.ball is not None and (self.ball.is_round or self.outline.is_cut)
+
+    @property
     def is_shut(self) -> bool:
         return self.outline.is_cut and self.outline.opening < 0.12 * self.outline.half_width
 
@@ -78,7 +82,7 @@ def find_eye(surface: Surface, skin: int, balls: list[Ball], near: Floats) -> Ey
     view = View.of(surface.points, surface.triangles_of(skin), middle, (30, 28), 0.25)
     outline = _outline_of(surface, ball.part, view) if ball else None
     outline = outline or find_slit(surface, view, middle[0], middle[1] - 14, middle[1] + 16)
-    return outline and Eye(outline, ball)
+    return Eye(outline, ball) if outline else None
 
 
 def _outline_of(surface: Surface, part: int, skin: View) -> Slit | None:

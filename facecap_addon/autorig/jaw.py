@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core import rotations
-from ..core.streams import Floats
+from ..core.streams import Floats, Indices
 from ..solve.body.vectors import ramp
 from .actions import Pose
 from .points import Points
@@ -11,7 +11,7 @@ from .slits import Slit
 
 _USUAL_LEVER = 92.0
 """From the hinge forward to the lips."""
-_CORNER_SHARE, _SEALED_SHARE = 0.42, 0.25
+_CORNER_SHARE, _SEALED_SHARE = 0.42, 0.3
 _SHUT_MOUTH_SWING = 0.5
 
 
@@ -38,15 +38,11 @@ class Jaw:
             * ramp(np.abs(points[:, 0] - lips.middle), lips.half_width + 24, lips.half_width - 4)
             * ramp(back, 45, 22)
         )
-        corner_share = np.maximum(
-            _SEALED_SHARE,
-            _CORNER_SHARE * ramp(np.abs(points[:, 0] - lips.middle), 0.2 * lips.half_width, lips.half_width),
-        )
-        self._to_seal = (corner_share * extent - self.swings) * self._at_lips
+        self._to_seal = (_SEALED_SHARE * extent - self.swings) * self._at_lips
         gap = (lips.edge(1, points[:, 0]) - lips.edge(-1, points[:, 0]))[:, 2].clip(0)
         self._closing = -np.sign(sides) * np.abs(side) ** 0.5 * (gap / 2 + 0.25) * self._at_lips
 
-    def carry(self, rows: np.ndarray, shares: Floats) -> None:
+    def carry(self, rows: Indices, shares: Floats) -> None:
         """Teeth and the tongue move with the bone, or not at all."""
         self.swings[rows] = self.slides[rows] = shares
         self._to_seal[rows] = self._closing[rows] = 0

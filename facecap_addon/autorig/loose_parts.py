@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.streams import Flags, Floats, Indices
-from ..solve.body.vectors import ramp
+from ..core.streams import Floats, Indices
 from .eyes import Eye
 from .slits import Slit
 from .surface import Surface
@@ -59,9 +58,10 @@ def _turns_with_gaze(points: Floats, part: int, eye: Eye) -> bool:
         return False
     radii = np.linalg.norm(points - eye.ball.center, axis=1) / eye.ball.radius
     is_shell = np.ptp(points[:, 2]) > 1.6 * eye.ball.radius and radii.std() < 0.12
-    heights = np.abs(eye.outline.height(points))
-    is_inside = np.ptp(points[:, 0]) < 1.4 * eye.outline.half_width and radii.max() < 1.2 and radii.mean() < 1.04
-    return bool(part == eye.ball.part or is_shell or (is_inside and heights.min() < 0.6 * eye.ball.radius))
+    is_small = np.ptp(points[:, 0]) < 1.4 * eye.outline.half_width and radii.max() < 1.2 and radii.mean() < 1.04
+    is_centered = abs(points[:, 0].mean() - eye.ball.center[0]) < 0.2 * eye.ball.radius
+    is_in_view = np.abs(eye.outline.height(points)).max() < 0.65 * eye.outline.opening
+    return bool(part == eye.ball.part or is_shell or (is_small and (is_centered or is_in_view)))
 
 
 def _is_in_mouth(points: Floats, behind: Floats, lips: Slit) -> bool:
@@ -70,55 +70,3 @@ def _is_in_mouth(points: Floats, behind: Floats, lips: Slit) -> bool:
     return bool(
         is_hidden and abs(x) < lips.half_width + 22 and 0 < y < 90 and abs(z) < 38 and np.ptp(points[:, 2]) < 80
     )
-
-
-class MouthParts:
-    """Teeth, gums and the tongue."""
-
-    def __init__(self, points: Floats, parts: list[Indices], lips: Slit) -> None:
-        self.rows = np.concatenate([np.empty(0, int), *parts])
-        self._mouth = lips.point(0, 0)
-        tongues = [_tongue_in(points[rows], lips) for rows in parts]
-        self.is_tongue: Flags = np.concatenate([np.empty(0, bool), *(tongue > 0.5 for tongue in tongues)])
-        own = points[self.rows]
-        bite = self._bite(own[~self.is_tongue])
-        above = own[:, 2] - np.polyval(bite, own[:, 1])
-        self.on_jaw = np.zeros(len(own))
-        self._on_tongue = np.concatenate([np.empty(0), *tongues])
-        start = 0
-        for rows, tongue in zip(parts, tongues, strict=True):
-            heights = above[span := slice(start, start := start + len(rows))]
-            is_both_rows = 0.35 < np.mean(heights > 0) < 0.65 and np.ptp(heights) > 16 and not tongue.any()
-            self.on_jaw[span] = heights < 0 if is_both_rows else tongue.any() or heights.mean() < 0
-
-    def _bite(self, teeth: Floats) -> Floats:
-        """Height as a line in depth: between the two rows, or at the lips if there is only one."""
-        if len(teeth) and np.ptp(teeth[:, 1]) > 5:
-            line = np.polyfit(teeth[:, 1], teeth[:, 2], 1)
-            if abs(np.polyval(line, teeth[:, 1].min()) - self._mouth[2]) < 7:
-                return line
-        return np.array([0, self._mouth[2]])
-
-    def tongue_offsets(self, points: Floats, share: float) -> Floats:
-        """(rows, 3): over the lower teeth, out between the lips, and drooping."""
-        own, tongue = points[self.rows], points[self.rows[self.is_tongue]]
-        tip, length = tongue[:, 1].min(), np.ptp(tongue[:, 1])
-        along = ramp(own[:, 1], tip + length, tip + 0.15 * length)
-        forward = (tip - self._mouth[1] + 16) * share * (0.15 + 0.85 * along)
-        lift = self._mouth[2] + 2 - np.median(tongue[tongue[:, 1] < tip + 0.3 * length, 2])
-        past_lips = np.maximum(self._mouth[1] - own[:, 1] + forward, 0)
-        rise = lift * min(2.5 * share, 1) * ramp(along, 0, 0.7) - 0.022 * past_lips**2
-        return np.column_stack([np.zeros(len(own)), -forward, rise]) * self._on_tongue[:, np.newaxis]
-
-
-def _tongue_in(points: Floats, lips: Slit) -> Floats:
-    """(vertices,): how much each belongs to a tongue. Unlike an arch of teeth or gums, it fills the mouth's middle."""
-    across, back = np.abs(points[:, 0] - lips.middle), points[:, 1] - points[:, 1].min()
-    middle = back[across < 0.25 * across.max()]
-    is_filled = len(middle) and np.histogram(middle, 5, (0, back.max()))[0].all()
-    if not is_filled or back.max() < 15 or across.min() > 3 or points[:, 2].mean() > lips.point(0, 0)[2] + 3:
-        return np.zeros(len(points))
-    if points[:, 1].min() > lips.point(0, 0)[1] + 12 or across.max() < 0.95 * lips.half_width:
-        return np.ones(len(points))
-    # Gums and tongue in one piece: the tongue is what lies well within the arch.
-    return ramp(back - 0.045 * across**2, 9, 15)

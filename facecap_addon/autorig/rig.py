@@ -1,15 +1,18 @@
 """A head that has been understood: it turns any pose into the offsets of its vertices."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
-from ..core.streams import Floats
+from ..core.streams import Floats, Indices
 from .actions import Pose
 from .eyes import Eye, find_balls, find_eye
 from .jaw import Jaw
+from .library import built_in
 from .lids import Lids
-from .loose_parts import MouthParts, sort_parts
+from .loose_parts import sort_parts
+from .mouth_parts import MouthParts
 from .placement import frame_of, front_view, skin_of
 from .points import INDEX, NAMES, OUTWARD, Points
 from .skin import Proportions, Skin, face_region, lifts
@@ -53,20 +56,7 @@ class FaceRig:
         self.parts = parts = sort_parts(surface, skin, view, self.eyes, lips, region)
         self.proportions = Proportions(features, view, lips)
 
-        self._lids = [
-            Lids(
-                surface,
-                skin,
-                eye,
-                side,
-                parts.lashes[side],
-                _joined(
-                    parts.eyeballs[side]
-                    * (turns_eyeballs and bool(eye.ball and (eye.ball.is_round or eye.outline.is_cut)))
-                ),
-            )
-            for side, eye in self.eyes.items()
-        ]
+        self._lids = [self._bind_eye(side, turns_eyeballs) for side in OUTWARD]
         stuck_on = [
             rows
             for side, eye in self.eyes.items()
@@ -77,13 +67,21 @@ class FaceRig:
         """(vertices,): 1 on the upper side of the mouth, and -1 on the lower."""
         self._jaw = Jaw(surface.points, self.lip_sides, lips, features, self.proportions.lower_face)
         self._jaw.carry(np.setdiff1d(np.arange(len(region)), soft), np.zeros(1))
-        self.mouth = MouthParts(surface.points, parts.in_mouth, lips)
+        self.mouth = MouthParts(surface, parts.in_mouth, lips)
         self._jaw.carry(self.mouth.rows, self.mouth.on_jaw)
         soft = soft[region[soft] > 0]
         self._skin = self._bind_skin(soft, region)
         self._guard = TeethGuard(surface.points, self.mouth.rows[~self.mouth.is_tongue], soft, lips)
+        for lids, (side, eye) in zip(self._lids, self.eyes.items(), strict=True):
+            if eye.outline.is_cut and eye.ball and not eye.is_shut:
+                lids.seal(surface, skin, eye.ball.part, partial(self.moves, built_in()["eyeBlink" + side].at(1)))
 
-    def _bind_skin(self, rows: np.ndarray, region: Floats) -> Skin:
+    def _bind_eye(self, side: str, turns_eyeballs: bool) -> Lids:
+        eye, brow = self.eyes[side], self.features["brow" + side]
+        ball = _joined(self.parts.eyeballs[side] if turns_eyeballs and eye.can_turn else [])
+        return Lids(self.surface, self.skin_part, eye, side, brow, self.parts.lashes[side], ball)
+
+    def _bind_skin(self, rows: Indices, region: Floats) -> Skin:
         anchors = np.array([self.features[name] for name in NAMES])
         places = [[self.surface.points[rows]], [anchors]]
         slits = [
@@ -103,7 +101,7 @@ class FaceRig:
         """Why this head cannot show an action, and what to model; empty if it can."""
         for side, eye in self.eyes.items():
             if pose["gazeSide" + side] or pose["gazeUp" + side]:
-                return "" if eye.outline.is_cut or (eye.ball and eye.ball.is_round) else NO_EYEBALLS
+                return "" if eye.outline.is_cut or eye.can_turn else NO_EYEBALLS
             if (pose["upperLid" + side] or pose["lidsPart" + side]) and not eye.outline.is_cut:
                 return NO_LIDS
         if name.startswith(_PARTS_THE_LIPS) and not self.lips.is_cut:
@@ -112,6 +110,10 @@ class FaceRig:
 
     def offsets(self, pose: Pose, mends: Floats | None = None) -> Floats:
         """(the meshes' vertices, 3), in their space. `mends` are (NAMES, 3) further slides, in face millimeters."""
+        return self.frame.offsets_out_of(self.moves(pose, mends))[self.surface.originals]
+
+    def moves(self, pose: Pose, mends: Floats | None = None) -> Floats:
+        """(vertices, 3), face millimeters."""
         rest = self.surface.points
         moved = self.slid(self.proportions.fitted(pose.points))
         self._guard.push_out(rest, moved)
@@ -120,10 +122,10 @@ class FaceRig:
         if pose["tongue"] and self.mouth.is_tongue.any():
             moved[self.mouth.rows] += self.mouth.tongue_offsets(rest, pose["tongue"])
         for lids in self._lids:
-            moved += lids.offsets(rest, pose)
+            moved += lids.offsets(rest + moved, pose)
         moved += self._jaw.offsets(rest + moved, pose)
         moved[np.abs(moved).max(axis=1) < _LEAST_MOVE] = 0
-        return self.frame.offsets_out_of(moved)[self.surface.originals]
+        return moved
 
     def slid(self, slides: Floats) -> Floats:
         """(vertices, 3) from (NAMES, 3), both in face millimeters."""
@@ -133,7 +135,7 @@ class FaceRig:
         return moved
 
 
-def _joined(parts: Iterable[np.ndarray]) -> np.ndarray:
+def _joined(parts: Iterable[Indices]) -> Indices:
     return np.concatenate([np.empty(0, int), *parts])
 
 

@@ -19,6 +19,8 @@ _SPANS = np.geomspace(22, 76, 12)
 """Between the eyes, in pixels."""
 _NOSE_DROP = 0.55
 _SURE, _LEAST = 0.4, 0.1
+_Candidate = tuple[float, Floats, float, Floats]
+"""Its likeness to a face, the point between the eyes, their span, and the tip of the nose."""
 
 
 class Sighted(NamedTuple):
@@ -32,7 +34,8 @@ class Sighted(NamedTuple):
 def find_face(surface: Surface) -> Sighted | None:
     """A head that stands up and faces -Y is tried first, then every other way that is square to the axes."""
     for attempt, axes in enumerate(_orientations()):
-        turned, found = surface.at(surface.points @ axes.T), []
+        turned = surface.at(surface.points @ axes.T)
+        found: list[_Candidate] = []
         pairs = pairs_of(find_balls(turned))
         spheres, lumps = ([pair for pair in pairs if pair[0].is_round == is_round] for is_round in (True, False))
         for candidates in (_by_eyeballs(turned, spheres), _by_relief(turned), _by_eyeballs(turned, lumps)):
@@ -52,7 +55,7 @@ def _orientations() -> Iterator[Floats]:
             yield np.array([np.cross(back, up), back, up])
 
 
-def _by_eyeballs(surface: Surface, pairs: list[tuple[Ball, Ball]]) -> Iterator[tuple[float, Floats, float, Floats]]:
+def _by_eyeballs(surface: Surface, pairs: list[tuple[Ball, Ball]]) -> Iterator[_Candidate]:
     for left, right in pairs:
         eyes, span = (left.center + right.center) / 2, float(left.center[0] - right.center[0])
         view = View.of(surface.points, surface.triangles, eyes[::2], (3 * span, 2 * span), span / 40)
@@ -67,7 +70,7 @@ def _by_eyeballs(surface: Surface, pairs: list[tuple[Ball, Ball]]) -> Iterator[t
             yield _SURE + float(likeness.max()), np.array([eyes[0], front, eyes[2]]), span, np.array([eyes[0], y, z])
 
 
-def _by_relief(surface: Surface) -> Iterator[tuple[float, Floats, float, Floats]]:
+def _by_relief(surface: Surface) -> Iterator[_Candidate]:
     points = surface.points
     top, height = points[:, 2].max(), np.ptp(points[:, 2])
     for reach in height / 2 / np.array(_ZOOMS):

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.channels import SIDES
 from ..core.streams import Floats, Indices
 from ..solve.body.vectors import ramp
+from .frame import EYE_SPAN
 from .points import INDEX, NAMES, Points
 from .slits import Slit
 from .view import View
@@ -16,6 +17,7 @@ _DEPTH_COUNTS = 0.55
 _USUAL_MOUTH, _USUAL_EYE = 25.0, 13.5
 """Half widths."""
 _ON_FOREHEAD = np.array([name.startswith(("brow", "forehead", "glabella")) for name in NAMES])
+_ON_LIDS = np.array([name.startswith(("lid", "eye")) for name in NAMES])
 _ON_MUZZLE = np.array([name.startswith(("lip", "mouth")) for name in NAMES])
 
 
@@ -62,21 +64,25 @@ class Proportions:
         self.lower_face = float(np.clip(height, 0.5, 1.5))
         eyes = np.mean([abs(features[f"eyeOuter{side}"][0] - features[f"eyeInner{side}"][0]) for side in SIDES]) / 2
         mouth, eye = np.clip(lips.half_width / _USUAL_MOUTH, 0.5, 1.6), np.clip(eyes / _USUAL_EYE, 1, 1.6)
-        self.scales = np.where((rest[:, 2] > -12)[:, np.newaxis], eye, [mouth**0.7, 1, 1])
+        self.scales = np.where((rest[:, 2] > -12)[:, np.newaxis], eye, [mouth**0.7, 1, min(mouth, 1) ** 0.7])
         """(NAMES, 3)."""
+        self._eye_xs, self._eye_curve = np.sign(rest[:, 0]) * (EYE_SPAN / 2 - 1), 0.45 / eyes
         self._middle = lips.middle
         depth = (lips.point(0, -1)[1] + lips.point(0, 1)[1]) / 2 - lips.point(0, 0)[1]
         self._arch = float(np.clip(depth / lips.half_width**2, 0.008, 0.015))
         self._forehead = _forehead_fit(view, rest[INDEX["glabella"]])
 
     def fitted(self, slides: Floats) -> Floats:
-        """(NAMES, 3), to this face's scale, and curving over its teeth and its forehead."""
+        """(NAMES, 3), to this face's scale, and curving over its teeth, eyes and forehead."""
         slides = slides * self.scales
         before, after = self._rest, self._rest + slides
         slides[:, 1] += (
             _ON_MUZZLE * self._arch * ((after[:, 0] - self._middle) ** 2 - (before[:, 0] - self._middle) ** 2)
         )
         slides[:, 1] += _ON_FOREHEAD * ((_quadric(after) - _quadric(before)) @ self._forehead)
+        slides[:, 1] += (
+            _ON_LIDS * self._eye_curve * ((after[:, 0] - self._eye_xs) ** 2 - (before[:, 0] - self._eye_xs) ** 2)
+        )
         return slides
 
 

@@ -76,7 +76,7 @@ class Slit:
         return own + (smooth - own) * ramp(np.abs(own), 1, 14)
 
     def facing(self, points: Floats) -> Floats:
-        """1 over and under the middle of the slit, and 0 beside it: the sine of the elliptic angle about its corners."""
+        """1 over and under the slit's middle, and 0 beside it: the sine of the elliptic angle about its corners."""
         x, height, half = points[:, 0] - self.middle, self.height(points), self.half_width
         cosine = (np.hypot(x + half, height) - np.hypot(x - half, height)) / (2 * half)
         return np.sqrt(np.maximum(1 - cosine**2, 0))
