@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 
 from benchmarks.body import scores, scripted
 from benchmarks.body.noise import plain_noise
+from benchmarks.body.puppet import ANKLE_HEIGHT, perform
 from benchmarks.body.scores import solve_live
 from benchmarks.body.sensor import record
 from facecap_addon.core import rotations
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.core.humanoid import BONES, joint_positions
 from facecap_addon.core.joints import JOINT_NAMES, ORIENTATION, POSITION, STATE, TRACKED
-from facecap_addon.core.streams import BODY
+from facecap_addon.core.streams import BODY, HEAD
 from facecap_addon.core.take import make_take
 from facecap_addon.formats.takes import read_take
 from facecap_addon.solve.body.offline import solve_take
@@ -67,6 +68,16 @@ def test_a_full_turn_goes_all_the_way_round(solve):
     seen = noisy(truth)
     assert seen.swapped.mean() > 0.3
     assert scores.facing_share(solve(seen.take), truth) > 0.95
+
+
+@both_solves
+def test_who_stands_with_their_hands_behind_their_back_is_not_turned_around(solve):
+    at_ease = {"wristLeft": (-0.1, 0.28, -0.38), "wristRight": (0.1, 0.28, -0.38), "hips": (0, 0, 0.92)}
+    at_ease |= {"ankleLeft": (0.085, 0, ANKLE_HEIGHT), "ankleRight": (-0.085, 0, ANKLE_HEIGHT)}
+    truth = perform([(8, {})], at_ease)
+    streams = record(truth).take.streams.values()
+    without_a_face = make_take([replace(s, values=s.values * np.nan) if s.name == HEAD else s for s in streams])
+    assert scores.facing_share(solve(without_a_face), truth) == 1
 
 
 @both_solves

@@ -64,8 +64,10 @@ def _weigh(positions: Floats, spreads: Floats, before: Floats, steps: Floats, ha
     forward = unit(cross(left, positions[:, TOP] - positions[:, BASE]))
     reaches = ((positions.take(WRISTS, 1) - positions.take(SHOULDERS, 1)) @ forward[..., np.newaxis])[..., 0]
     signs = np.concatenate([bends, reaches * 2], axis=1)
-    by_shape = np.copysign(ramp(np.abs(signs), 0.15, 0.6), signs) @ (_KNEES / 2, _KNEES / 2, _HANDS / 2, _HANDS / 2)
-    rate = by_shape + (_FACE * has_face + _HABIT) * square_on
+    clear = np.copysign(ramp(np.abs(signs), 0.15, 0.6), signs)
+    by_knees, by_hands = clear[:, :2].mean(axis=1) * _KNEES, clear[:, 2:].mean(axis=1) * _HANDS
+    # Hands can stay behind the back for any length of time, which must never add up to a turn.
+    rate = by_knees + np.maximum(by_hands + _HABIT * square_on, 0) + _FACE * has_face * square_on
     return rate * np.minimum(steps, 0.1) + _AT_FIRST_SIGHT * (1 - memory) * (steps > _FORGET_SECONDS), links
 
 
