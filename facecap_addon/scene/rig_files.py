@@ -26,12 +26,17 @@ def open_rig(path: AnyPath) -> Performer:
             return performer
         objects = current_scene().objects
         meshes = sorted((part for part in objects if key_names(part)), key=lambda mesh: -len(key_names(mesh)))
-        chosen = meshes or [part for part in objects if part.type == "ARMATURE"]
+        chosen = meshes or sorted((part for part in objects if part.type == "ARMATURE"), key=_weight, reverse=True)
         if not chosen:
             raise FaceCapError("It has no shape keys and no armature. Choose a rigged character")
         # Loose meshes may be teeth or hair; what belongs to another armature is another character.
         loose = [part for part in objects if part.type == "MESH" and part.visible_get()]
         return add_performer(chosen[0], *(part for part in loose if not find_character([part]).armature))
+
+
+def _weight(armature: Any) -> tuple[int, int]:
+    """The character's armature moves the most meshes, or has the most bones. Rigify keeps a metarig beside it."""
+    return sum(part.type == "MESH" for part in find_character([armature]).objects), len(armature.data.bones)
 
 
 def _open(file: Path) -> None:
