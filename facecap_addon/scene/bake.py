@@ -11,7 +11,6 @@ from ..core.files import AnyPath
 from ..core.progress import Progress, Steps, finish
 from ..core.regions import BAKED_REGIONS
 from ..core.streams import BODY, FACE
-from ..pipeline.gaps import long_gaps
 from . import layers, live
 from .actions import active_action, active_container, active_curves, check_animatable, new_action, play
 from .character import animation_owners
@@ -23,7 +22,7 @@ from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
 from .splice import splice
 from .takes import file_of, require_take
-from .tracks import Placed, Track, label_of, place, tracks_of
+from .tracks import Placed, Track, label_of, nothing_moves, place, tracks_of
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def baking(
     span = slice(first - placed.first_frame, last - placed.first_frame + 1)
     chosen = [track for track in tracks_of(performer, placed.performance) if track.region in performer.regions]
     if not chosen:
-        raise FaceCapError(f"Nothing in {entry.name} moves this character. Check its mapping and the bake's regions")
+        raise nothing_moves(entry, placed, "Check its mapping and the bake's regions")
     by_owner: dict[Any, list[Track]] = defaultdict(list)
     for index, track in enumerate(chosen):
         yield Progress(0.3 + 0.7 * index / len(chosen), "Choosing keys")
@@ -63,10 +62,12 @@ def baking(
         if not is_retake and performer.destination != "CURRENT":
             for owner in animation_owners(require_character(performer)):
                 layers.retire_earlier_bake(owner)
+                if performer.destination == "NEW":
+                    layers.retire_rival_body(owner, chosen)
         scene.frame_end = max(scene.frame_end, last)
         actions = tuple(_write(performer, tracks, entry.name, first, is_retake) for tracks in by_owner.values())
 
-        warnings = [*placed.take.warnings, *mapping_problems(performer)]
+        warnings = [*placed.warnings, *mapping_problems(performer)]
         if performer.use_media and not is_retake:
             remove_media(scene, performer.uid, (first, last) if performer.destination == "CURRENT" else None)
             warnings += place_media(scene, performer.uid, file_of(entry), placed)
@@ -112,11 +113,11 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
 
 
 def _mark_gaps(performer: Performer, placed: Placed, first: int, last: int, is_retake: bool) -> None:
-    scene, names = scene_of(performer), [f"No {part}: {performer.name}" for part in (FACE, BODY)]
-    name = names[placed.take.main_stream.name == BODY]
+    scene, names = scene_of(performer), {part: f"No {part}: {performer.name}" for part in (FACE, BODY)}
     for marker in list(scene.timeline_markers):
-        if marker.name in names and (first <= marker.frame <= last or not is_retake):
+        if marker.name in names.values() and (first <= marker.frame <= last or not is_retake):
             scene.timeline_markers.remove(marker)
-    for start, end in (long_gaps(placed.take) * scene_fps(scene) + placed.zero_frame).tolist():
-        if end > first and start <= last:
-            scene.timeline_markers.new(name, frame=max(round(start), first))
+    for part, gaps in placed.gaps.items():
+        for start, end in (gaps * scene_fps(scene) + placed.zero_frame).tolist():
+            if end > first and start <= last:
+                scene.timeline_markers.new(names[part], frame=max(round(start), first))

@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from .actions import add_strip, check_animatable, new_action, play
+from .layers import rest, rival_bone_paths
 from .overrides import overridden
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
-from .tracks import place, present_value, rest_value, set_value, tracks_of
+from .tracks import nothing_moves, place, present_value, rest_value, set_value, tracks_of
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ def temporary_clips(
     """Meanwhile the character's own animation is set aside."""
     takes = []
     for entry in entries:
-        tracks = {(t.owner, t.path): t for t in tracks_of(performer, place(performer, entry, calibration).performance)}
+        placed = place(performer, entry, calibration)
+        tracks = {(track.owner, track.path): track for track in tracks_of(performer, placed.performance)}
         if not tracks:
-            raise FaceCapError(f"Nothing in {entry.name} moves this character. Check its mapping")
+            raise nothing_moves(entry, placed, "Check its mapping")
         takes.append(tracks)
     everything = {key: track for tracks in takes for key, track in tracks.items()}
     owners = list(dict.fromkeys(owner for owner, _ in everything))
@@ -43,7 +44,9 @@ def temporary_clips(
         for owner, path in everything:
             undo.callback(set_value, owner, path, present_value(owner, path))
         for owner in owners:
+            rivals = rival_bone_paths(owner, everything.values())
             undo.enter_context(_set_aside(owner))
+            rest(owner, rivals)  # Their action poses them again once it is back.
         clips: list[Clip] = []
         for entry, tracks in zip(entries, takes, strict=True):
             frames = len(next(iter(tracks.values())).values)

@@ -1,16 +1,18 @@
 """Fits a bake in with the animation that is there already, through the NLA where both must play."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from .actions import active_container, active_curves, add_strip, all_curves, new_action, play
-from .tracks import label_of, rest_value, set_value
+from .tracks import Track, label_of, rest_value, set_value
 
 _BAKED_PATHS = "facecap_paths"
 """On an action that a bake made, as JSON. Other curves in it are the user's."""
 _CORRECTIONS = "facecap_corrections"
 _TRACK = "FaceCap"
+_TRANSFORMS = (".location", ".rotation_quaternion", ".rotation_euler", ".rotation_axis_angle", ".scale")
 
 
 def mark_as_baked(action: Any) -> None:
@@ -91,9 +93,28 @@ def retire_earlier_bake(owner: Any) -> None:
             active_container(owner).fcurves.remove(curve)
 
 
-def _return_to_rest(owner: Any, action: Any) -> set[str]:
-    paths = set(json.loads(action[_BAKED_PATHS]))
+def rival_bone_paths(owner: Any, tracks: Iterable[Track]) -> set[str]:
+    """All bone transforms in the active action, if it moves the body that `tracks` move; otherwise none."""
+    paths = {curve.data_path for curve in active_curves(owner)}
+    if paths.isdisjoint(track.path for track in tracks if track.owner == owner and track.region == "body"):
+        return set()
+    return {path for path in paths if path.startswith("pose.bones") and path.endswith(_TRANSFORMS)}
+
+
+def retire_rival_body(owner: Any, tracks: Iterable[Track]) -> None:
+    """Under a new body, what is left of another, such as the wrists of a sword swing, would only distort it."""
+    if paths := rival_bone_paths(owner, tracks):
+        play(owner, None)
+        rest(owner, paths)
+
+
+def rest(owner: Any, paths: Iterable[str]) -> None:
     for path in paths:
         with suppress(ValueError, KeyError):  # What the curve drove has gone.
             set_value(owner, path, rest_value(owner, path))
+
+
+def _return_to_rest(owner: Any, action: Any) -> set[str]:
+    paths = set(json.loads(action[_BAKED_PATHS]))
+    rest(owner, paths)
     return paths

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from bpy.utils import unescape_identifier
 
+from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..core.humanoid import BodyMotion, mirrored
 from ..core.regions import REGIONS
-from ..core.streams import BODY, Floats, Indices
+from ..core.streams import BODY, FACE, Floats, Indices
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
+from ..pipeline.gaps import long_gaps, long_gaps_of
 from ..pipeline.offline import frame_times, perform
 from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
@@ -27,6 +29,7 @@ from .rig import Rig
 from .takes import body_take_of, load_take
 from .targets import property_path
 
+NO_BODY_BONES = "The body has no bones to move. Choose a character with a skeleton, or fill in Mapping > Body Bones"
 _RADIANS_PER_TOLERANCE = 0.17
 """A tolerance of 0.01 allows a tenth of a degree on each axis."""
 
@@ -63,6 +66,9 @@ class Placed:
     first_frame: int
     zero_frame: float
     """Where the take's first sample falls, trimmed or not."""
+    gaps: dict[str, Floats]
+    """For the face and the body: (gaps, 2), the take's seconds in which it was lost for long."""
+    warnings: list[str]
 
     @property
     def last_frame(self) -> int:
@@ -89,16 +95,26 @@ def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None 
     times = times[skipped : max(len(times) - round(entry.trim_end * fps), skipped + 1)]
     first = performer.start_frame + entry.offset + (skipped if entry.follows_timeline else 0)
     performance = perform(take, tuning_for(performer, take, calibration), times)
+    gaps = {BODY if take.main_stream.name == BODY else FACE: long_gaps(take)}
+    warnings = [*take.warnings, *(f"{partner.name}: {warning}" for warning in body_take.warnings if partner)]
     if BODY in body_take.streams and any(bone.bone for bone in performer.bones):
         head = performance.head if face_owns_head(performer, is_apart=partner is not None) else None
         performance = Performance(performance.face, head, _solved(performer, body_take, times - lag))
-    return Placed(take, performance, first, first - times[0] * fps)
+        gaps[BODY] = long_gaps_of(body_take.streams[BODY]) + lag
+    elif partner or take.main_stream.name == BODY:
+        warnings.append(NO_BODY_BONES)
+    return Placed(take, performance, first, first - times[0] * fps, gaps, warnings)
 
 
 def _solved(performer: Performer, take: Take, times: Floats) -> BodyMotion:
     lengths = np.array(take.meta["body_lengths"]) if "body_lengths" in take.meta else None
     motion = solve_take(take, times, performer.smoothing, lengths=lengths, plant_feet=performer.plant_feet)
     return mirrored(motion) if performer.mirror else motion
+
+
+def nothing_moves(entry: FaceCapTake, placed: Placed, remedy: str) -> FaceCapError:
+    advice = NO_BODY_BONES if NO_BODY_BONES in placed.warnings else remedy
+    return FaceCapError(f"Nothing in {entry.name} moves this character. {advice}")
 
 
 def tracks_of(performer: Performer, performance: Performance) -> Iterator[Track]:
