@@ -1,12 +1,12 @@
 """Each device's own channels, and what they mean in the common language."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
-from .channels import FULL_GAZE, SIDES, WEIGHTS, opposite, sided
+from .channels import ARKIT, FULL_GAZE, SIDES, WEIGHTS, opposite, sided
 from .streams import Floats, Stream
 
 Meaning = Mapping[str, float]
@@ -22,6 +22,12 @@ class Unit:
     """The smallest movement that calibration may take for full strength."""
     sideways: bool = False
     """Its sign tells left from right."""
+    usual_span: float | None = None
+    """Where it is known, the movement of a full expression. Automatic calibration then amplifies no more than that."""
+    rest_range: tuple[float, float] | None = None
+    """Where it is known, the levels that a face can rest at. A performer who stays beyond them is not resting."""
+    rests_at_median: bool = False
+    """Rather than at its lowest or commonest level, as suits a channel that wanders widely both ways."""
 
 
 def full(*channels: str) -> Meaning:
@@ -142,12 +148,74 @@ EYE_ANGLES = {
     **{f"eyePitch{side}": _eye_angle(f"eyeLookUp{side}", f"eyeLookDown{side}") for side in SIDES},
 }
 
-UNITS = KINECT_V2 | KINECT_V1 | FACS | AUDIO2FACE | VRM | EYE_ANGLES
+MEASURE_SPAN = 0.5
+"""How far a full expression moves a webcam's landmark measure. The rest of the scale is for faces of other shapes."""
+
+
+def _measure(positive: str, negative: str = "", rests: tuple[float, float] = (-1, 1), *, median: bool = True) -> Unit:
+    below = full(negative) if negative else {}
+    return Unit(full(positive), below, usual_span=MEASURE_SPAN, rest_range=rests, rests_at_median=median)
+
+
+def _measures(side: str) -> dict[str, Unit]:
+    return {
+        f"innerBrowLift{side}": _measure("browInnerUp", f"browDown{side}"),
+        f"outerBrowLift{side}": _measure(f"browOuterUp{side}", f"browDown{side}"),
+        f"upperLidLift{side}": _measure(f"eyeWide{side}", f"eyeBlink{side}", (-0.1, 0.3)),
+        f"upperLipLift{side}": _measure(f"mouthUpperUp{side}", median=False),
+        f"lowerLipLift{side}": _measure("mouthShrugLower"),
+        f"cornerLift{side}": _measure(f"mouthSmile{side}", f"mouthFrown{side}", (-0.15, 0.1)),
+        f"lipGap{side}": _measure(f"mouthLowerDown{side}", rests=(-0.02, 0.06), median=False),
+    }
+
+
+WEBCAM = _measures("Left") | _measures("Right")
+
+UNITS = KINECT_V2 | KINECT_V1 | FACS | AUDIO2FACE | VRM | EYE_ANGLES | WEBCAM
 """Every native channel by its exact name. No two vocabularies share one."""
 
 
 def unit_of(channel: str) -> Unit:
     return UNITS.get(channel) or Unit(full(channel))
+
+
+_NOT_SEEN = ("cheekPuff", "jawForward", "tongueOut")
+_MEASURED = sided("cheekSquint", "noseSneer")
+WEBCAM_SCORES = tuple(name for name in ARKIT if name not in _NOT_SEEN + _MEASURED)
+"""The weights that MediaPipe's model reports."""
+
+_SCORE_HABITS = {  # By how a score's name begins: usual span, highest rest, and whether it rests at its median.
+    "browDown": (0.8, 0.6, False),
+    "brow": (0.8, 0.9, True),
+    "eyeBlink": (None, 0.3, False),
+    "eyeLookUp": (0.8, 0.2, False),
+    "eyeLookDown": (1.6, 0.5, False),
+    "eyeSquint": (1, 0.5, True),
+    "eyeWide": (0.4, 0.2, False),
+    "jawOpen": (0.85, 0.1, False),
+    "mouthSmile": (0.95, 0.1, False),
+    "mouthPucker": (1.5, 0.6, True),
+    "": (1, 0.3, False),
+}
+
+
+def _score(name: str) -> Unit:
+    span, rest, median = next(habits for start, habits in _SCORE_HABITS.items() if name.startswith(start))
+    return Unit(full(name), usual_span=span, rest_range=(0, rest), rests_at_median=median)
+
+
+_WEBCAM_WEIGHTS = {name: _score(name) for name in WEBCAM_SCORES} | {name: _measure(name) for name in _MEASURED}
+
+
+def is_webcam(channels: Collection[str]) -> bool:
+    """No other device has just these weights, so even a CSV that names no device is recognized."""
+    return set(WEBCAM_SCORES) <= set(channels) and set(_NOT_SEEN).isdisjoint(channels)
+
+
+def units_of(channels: Sequence[str]) -> list[Unit]:
+    """As `unit_of`, but with what is known of the device that has these channels."""
+    own = _WEBCAM_WEIGHTS if is_webcam(channels) else {}
+    return [own.get(channel) or unit_of(channel) for channel in channels]
 
 
 def is_signed(channel: str) -> bool:

@@ -17,7 +17,8 @@ def _recipes(channels: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
         unit = unit_of(channel)
         for part, meaning in ((index, unit.positive), (index + len(channels), unit.negative)):
             for name, amount in meaning.items():
-                recipes.setdefault(name, np.zeros(2 * len(channels)))[part] += amount
+                if name == channel or name not in channels:
+                    recipes.setdefault(name, np.zeros(2 * len(channels)))[part] += amount
     for whole in dict.fromkeys(half.removesuffix("Left").removesuffix("Right") for half in HALVES):
         if halves := [recipes[whole + side] for side in SIDES if whole + side in recipes]:
             recipes.setdefault(whole, np.mean(halves, axis=0))

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError
 from ..core.streams import Flags, Floats
-from ..core.vocabularies import is_signed, unit_of
+from ..core.vocabularies import unit_of, units_of
 
 Method = Literal["AUTO", "RUNNING", "TRAINED", "NONE"]
 MAX_MARGIN = 0.4
@@ -18,6 +18,8 @@ _BARELY_USED = 0.7
 _CLIMB = 3
 """How much more steeply an estimated range leaves its dead zone, to catch up with the true value."""
 _MOST_IGNORED = 0.14
+_HIGHEST_REST = 0.5
+"""Of a weight, unless its unit says otherwise: a performer who starts above this is not resting."""
 _NONE, _FULL = np.zeros(1, np.float32), np.ones(1, np.float32)
 """Arrays, which numpy need not convert on every live sample."""
 _NOISE_REACH = 2.5
@@ -82,8 +84,14 @@ class Traits:
     """What the vocabulary says about some channels."""
 
     def __init__(self, channels: Sequence[str]) -> None:
-        self.signed = np.array([is_signed(channel) for channel in channels], bool)
-        self.least_span = np.array([unit_of(channel).least_span for channel in channels], np.float32)
+        units = units_of(channels)
+        self.signed = np.array([bool(unit.negative) for unit in units], bool)
+        self.least_span = np.array([unit.least_span for unit in units], np.float32)
+        self.usual_span = np.array([unit.usual_span or 0 for unit in units], np.float32)
+        """0 where it is not known."""
+        rests = [unit.rest_range or (-np.inf, np.inf if unit.negative else _HIGHEST_REST) for unit in units]
+        self.lowest_rest, self.highest_rest = np.array(rests, np.float32).reshape(-1, 2).T
+        self.rests_at_median = np.array([unit.rests_at_median for unit in units], bool)
         self.must_close = np.array([first_meaning(name).startswith(("eyeBlink", "mouthClose")) for name in channels])
         has_angles = any(channel in GAZE for channel in channels)
         self.true_to_scale = np.array([has_angles and name.startswith((*GAZE, "eyeLook")) for name in channels], bool)
@@ -133,4 +141,5 @@ def _estimated_side(span: Floats, noise: Floats, traits: Traits, margin: float) 
     used = np.clip((span / traits.least_span - _BARELY_USED) / (1 - _BARELY_USED), 0, 1) * exceeds_noise(span, noise)
     top = np.maximum(span, traits.least_span) * np.where(traits.must_close, 1 - margin, 1 - margin / 4)
     gain = 1 + (1 / top.astype(np.float32) - 1) * used
+    gain = np.where(traits.usual_span > 0, 1 / np.maximum(top.astype(np.float32), traits.usual_span), gain)
     return _Side(np.maximum(margin / 2 * span, np.minimum(noise, _MOST_IGNORED)), _CLIMB * gain, gain)

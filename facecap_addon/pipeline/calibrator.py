@@ -6,6 +6,7 @@ from ..core import rotations
 from ..core.streams import Floats
 from .calibration import Calibration, Levels, Scale, Traits, stored_levels
 from .cross_talk import leak_matrix
+from .fusion import fused
 from .levels import Histogram, RunningExtremes
 
 _SAMPLES_PER_ESTIMATE = 15
@@ -50,10 +51,12 @@ class FaceCalibrator:
             case "NONE":
                 return values
             case "TRAINED":
-                return self._scale(values)
+                values = self._scale(values)
             case "RUNNING":
-                return self._scale_for(self._extremes.add(values))(values)
-        return self._learn(values)
+                values = self._scale_for(self._extremes.add(values))(values)
+            case "AUTO":
+                values = self._learn(values)
+        return fused(self.channels, values)
 
     def _learn(self, values: Floats) -> Floats:
         """Estimates are made at fixed sample counts, which keeps most ticks cheap."""
@@ -79,7 +82,9 @@ class FaceCalibrator:
             case "AUTO":
                 self._histogram.add(self._without_cross_talk(values))
                 self._scale = self._scale_for(self._histogram.levels())
-        return self._scale(self._without_cross_talk(values if smoothed is None else smoothed))
+        result = self._scale(self._without_cross_talk(values if smoothed is None else smoothed))
+        # A single picture does not show where its measures rest.
+        return fused(self.channels, result) if len(result) > 1 else result
 
 
 class HeadCalibrator:

@@ -15,8 +15,6 @@ _REST_SHARE = 0.4
 """The lowest level that is visited this often, against the commonest, is rest."""
 _HELD_DISTANCE, _VALLEY_DEPTH, _LEAST_VISIT = 0.2, 0.3, 10
 """So is a rarer level this far below, beyond a valley this deep, with this many samples: the other is a held smile."""
-_HIGHEST_REST = 0.5
-"""No tracker rests above this, so a performer who starts there is not resting."""
 _REST_GROWTH, _MOST_SAMPLES_PER_REST = 0.1, 60
 """Finding rest is the costly part, and it moves ever more slowly, so it waits for this many more samples."""
 _DEVIATIONS_IGNORED = 2
@@ -42,7 +40,7 @@ class Histogram:
     """How often each channel had each value. Its size does not grow with the performance."""
 
     def __init__(self, traits: Traits) -> None:
-        self._signed = traits.signed
+        self._traits = traits
         self._counts = np.zeros((len(traits.signed), len(_CENTERS)), np.float32)
         self._first_bins = np.arange(len(traits.signed)) * len(_CENTERS)
         self._latest: Floats = np.empty((0, len(traits.signed)), np.float32)
@@ -71,11 +69,11 @@ class Histogram:
         high = _CENTERS[(below >= below[:, -1:] - outliers).argmax(axis=1)]
         noise = self._noise_sum * (_DEVIATIONS_IGNORED / max(self._noise_samples, 1))
         if (samples := float(below[:, -1].max(initial=0))) >= self._rest_is_due:
-            self._rest = self._find_rest()
+            self._rest = self._find_rest(below)
             self._rest_is_due = samples + min(samples * _REST_GROWTH, _MOST_SAMPLES_PER_REST)
         return Levels(self._rest, high, low, noise)
 
-    def _find_rest(self) -> Floats:
+    def _find_rest(self, below: Floats) -> Floats:
         density = self._counts @ _BLUR
         peaks = np.diff(density, append=0) <= 0
         usual = _CENTERS[(peaks & (density >= _REST_SHARE * density.max(axis=1, keepdims=True))).argmax(axis=1)]
@@ -83,4 +81,7 @@ class Histogram:
         valley = np.minimum.accumulate(np.where(distance >= 0, density, np.inf)[:, ::-1], axis=1)[:, ::-1]
         apart = peaks & (distance > _HELD_DISTANCE) & (density >= _LEAST_VISIT) & (valley < _VALLEY_DEPTH * density)
         lowest = np.where(apart.any(axis=1), _CENTERS[apart.argmax(axis=1)], usual)
-        return np.where(self._signed, _CENTERS[density.argmax(axis=1)], np.minimum(lowest, _HIGHEST_REST))
+        median = _CENTERS[(below >= below[:, -1:] / 2).argmax(axis=1)]
+        traits, commonest = self._traits, _CENTERS[density.argmax(axis=1)]
+        rest = np.where(traits.rests_at_median, median, np.where(traits.signed, commonest, lowest))
+        return np.clip(rest, traits.lowest_rest, traits.highest_rest)

@@ -1,0 +1,1 @@
+"""The camera source against a known truth: python -m benchmarks.webcam"""
