@@ -59,23 +59,28 @@ def show_faces(clips: tuple[Clip, ...]) -> None:
         print(f"  {name}: {', '.join(changes)}")
 
 
-def degrees_between(result: Floats, truth: Floats) -> float:
-    return rms(np.degrees(2 * np.arccos(np.minimum(np.abs(rotations.dot(result, truth)), 1))))
+def degrees_between(result: Floats, truth: Floats) -> Floats:
+    return np.degrees(2 * np.arccos(np.minimum(np.abs(rotations.dot(result, truth)), 1)))
+
+
+def head_errors(clip: Clip) -> Floats:
+    """(frames, 3), degrees: of the model's own rotation, the take's and the bake's."""
+    sightings, times = clip.sightings(), clip.truth.times - clip.truth.times[0]
+    head = Stream(HEAD, HEAD_CHANNELS, times, np.array(list(map(head_values, sightings))))
+    bake = perform(make_take([head]), Tuning(), times).head
+    assert bake is not None
+    w, x, up, ahead = rotations.from_matrix(np.array([each.pose[:3, :3] for each in sightings])).T
+    from_usual = rotations.multiply(rotations.inverse(rotations.typical(clip.turns)), clip.turns)
+    pairs = (np.column_stack([w, x, -ahead, up]), clip.turns), (head.values[:, :4], clip.turns), (bake, from_usual)
+    return np.hstack([degrees_between(*pair) for pair in pairs])
 
 
 def show_heads(clips: tuple[Clip, ...]) -> None:
     print("RMS angle to the true head rotation; for a bake, from the clip's usual pose. Wanted: within 3 degrees")
-    for clip in clips:
-        sightings, times = clip.sightings(), clip.truth.times - clip.truth.times[0]
-        head = Stream(HEAD, HEAD_CHANNELS, times, np.array(list(map(head_values, sightings))))
-        bake = perform(make_take([head]), Tuning(), times).head
-        assert bake is not None
-        raw = rotations.from_matrix(np.array([each.pose[:3, :3] for each in sightings]))[:, [0, 1, 3, 2]]
-        from_usual = rotations.multiply(rotations.inverse(rotations.typical(clip.turns)), clip.turns)
-        print(
-            f"  {clip.take} on {clip.identity}: raw {degrees_between(raw * (1, 1, -1, 1), clip.turns):.1f},"
-            f" take {degrees_between(head.values[:, :4], clip.turns):.1f}, bake {degrees_between(bake, from_usual):.1f}"
-        )
+    results = {f"{clip.take} on {clip.identity}": head_errors(clip) for clip in clips}
+    for name, errors in (results | {"all": np.vstack(list(results.values()))}).items():
+        raw, take, bake = map(rms, errors.T)
+        print(f"  {name}: raw {raw:.1f}, take {take:.1f}, bake {bake:.1f}")
 
 
 def show_speed(clip: Clip) -> None:

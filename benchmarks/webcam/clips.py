@@ -66,7 +66,7 @@ class Clip:
     def _track(self, paths: list[Path]) -> list[Sighting]:
         landmarker, found = Landmarker(DATA / "mediapipe" / "face_landmarker.task", is_video=True), []
         for path, seconds in zip(paths, self.truth.times.tolist(), strict=True):
-            picture = np.asarray(cv2.imread(str(path)))
+            picture = np.asarray(cv2.imread(str(path)), np.uint8)
             # The head jumps where a take has a gap. That loses the face, and a second look searches for it.
             (sighting,) = landmarker.find(picture, seconds) or landmarker.find(picture, seconds)
             found.append(sighting)

@@ -154,7 +154,9 @@ MEASURE_SPAN = 0.5
 
 def _measure(positive: str, negative: str = "", rests: tuple[float, float] = (-1, 1), *, median: bool = True) -> Unit:
     below = full(negative) if negative else {}
-    return Unit(full(positive), below, usual_span=MEASURE_SPAN, rest_range=rests, rests_at_median=median)
+    return Unit(
+        full(positive), below, MEASURE_SPAN / 2, usual_span=MEASURE_SPAN, rest_range=rests, rests_at_median=median
+    )
 
 
 def _measures(side: str) -> dict[str, Unit]:
@@ -164,7 +166,7 @@ def _measures(side: str) -> dict[str, Unit]:
         f"upperLidLift{side}": _measure(f"eyeWide{side}", f"eyeBlink{side}", (-0.1, 0.3)),
         f"upperLipLift{side}": _measure(f"mouthUpperUp{side}", median=False),
         f"lowerLipLift{side}": _measure("mouthShrugLower"),
-        f"cornerLift{side}": _measure(f"mouthSmile{side}", f"mouthFrown{side}", (-0.15, 0.1)),
+        f"cornerLift{side}": _measure(f"mouthSmile{side}", f"mouthFrown{side}", (-0.15, 0.04)),
         f"lipGap{side}": _measure(f"mouthLowerDown{side}", rests=(-0.02, 0.06), median=False),
     }
 

@@ -24,7 +24,7 @@ _ACROSS_CM, _EYES_CM, _CAMERA_CM = 10.5, 9, 55
 
 
 def in_head_frame(landmarks: Floats) -> Floats:
-    """(LANDMARK_COUNT, 3) from between the eyes: to the performer's left, up and ahead, in a usual face's centimeters."""
+    """(LANDMARK_COUNT, 3) from between the eyes, in a usual face's centimeters: to its own left, up and ahead."""
     points = landmarks - _MIDDLE @ landmarks
     points *= np.array([1, -1, -1]) * (_ACROSS_CM / np.linalg.norm(_ACROSS @ points))
     points[:, :2] *= 1 - points[:, 2:] / _CAMERA_CM

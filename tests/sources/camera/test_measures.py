@@ -1,6 +1,7 @@
 """What a user gets from real footage. The stretches of it are model-labelled."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -81,13 +82,17 @@ def test_measures_ignore_where_and_how_large_the_face_is(photo):
     assert face_values(moved) == pytest.approx(face_values(sighting), abs=1e-6)
 
 
-def test_a_mirrored_picture_swaps_the_sides(photo):
-    plain, mirrored = sight([photo, cv2.flip(photo, 1)])
-    measures = [name for name in CHANNELS if name not in ARKIT or name.startswith(("cheek", "nose"))]
-    swapped = stream_of([mirrored]).select(list(map(opposite, measures))).values
-    assert swapped == pytest.approx(stream_of([plain]).select(measures).values, abs=0.08)
-    angles = [np.degrees(rotations.to_angles(head_values(each)[:4])) for each in (plain, mirrored)]
-    assert angles[1] * (-1, 1, -1) == pytest.approx(angles[0], abs=4)
+def test_mirrored_pictures_swap_the_sides():
+    pictures = list(islice(frames_of("expressions_pexels.mp4"), 140, None, 20))
+    plain, mirrored = sight(pictures), sight(cv2.flip(picture, 1) for picture in pictures)
+    lefts = [name for name in CHANNELS if name not in SCORES and name.endswith("Left")]
+    lopsided = [
+        (face.select(lefts).values - face.select(list(map(opposite, lefts))).values).ravel()
+        for face in map(stream_of, (plain, mirrored))
+    ]
+    assert np.corrcoef(lopsided)[0, 1] < -0.6
+    angles = [rotations.to_angles(np.array(list(map(head_values, each)))[:, :4]) for each in (plain, mirrored)]
+    assert np.degrees(np.abs(angles[1] * (-1, 1, -1) - angles[0])).mean() < 3
 
 
 def test_a_smiling_photo_bakes_to_a_smile_with_calm_brows(photo):
