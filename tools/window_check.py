@@ -50,7 +50,7 @@ def main() -> None:
                 sys.exit(f"Blender ended with {process.returncode}")
 
         try:
-            blender("-c", "extension", "install-file", "-r", "user_default", "-e", build(folder))
+            blender("-c", "extension", "install-file", "-r", "user_default", "-e", build(folder, "linux-x64"))
             script = shutil.copy(Path(__file__).with_name("window_script.py"), folder)
             blender("-noaudio", "--window-geometry", "0", "0", *SIZE, "--python", script)
             blender("-c", "facecap", "info", folder / "takes/Take_001.take")

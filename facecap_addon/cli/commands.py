@@ -117,7 +117,7 @@ def bake(options: Namespace) -> None:
             api.pair_takes(entry, body)
         if len(listed) > 1 and suffix != ".blend":
             progress(f"Writing {len(listed)} clips to {options.output}")
-            warn(warning for entry in listed for warning in entry.warnings.splitlines())
+            warn(warning for entry in filter(None, [*listed, body]) for warning in entry.warnings.splitlines())
             warn(api.export(performer, options.output, listed, calibration=options.calibration))
         else:
             for entry in listed:

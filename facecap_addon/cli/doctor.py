@@ -16,7 +16,7 @@ from ..sources.base import SourceSettings
 from .output import say
 
 _KINECT_PATIENCE_SECONDS = 15
-_LINUX_LIBRARIES = "libgl1 libsm6 libxi6 libxfixes3 libxrender1 libxkbcommon0 libxxf86vm1 libgomp1"
+_LINUX_LIBRARIES = "libgl1 libsm6 libxi6 libxfixes3 libxrender1 libxkbcommon0 libxxf86vm1 libgomp1 libegl1 libgles2"
 
 
 def doctor(_options: Namespace) -> None:

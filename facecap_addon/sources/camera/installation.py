@@ -31,6 +31,8 @@ def missing_libraries() -> str:
     """What to get; empty when they are there."""
     if find_spec("mediapipe") and find_spec("cv2"):
         return ""
+    if find_spec("mediapipe"):
+        return "Cameras and video need OpenCV, which Blender 4.3.0 does not install. Update Blender"
     if system := _ZIPS.get((sys.platform, platform.machine().lower())):
         return (
             f"Cameras and video need MediaPipe. In Blender, install FaceCap's webcam zip for {system} over this one; "

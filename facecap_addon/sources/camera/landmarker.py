@@ -27,7 +27,10 @@ class Landmarker:
                 output_facial_transformation_matrixes=True,
             )
             self._task = vision.FaceLandmarker.create_from_options(options)
-        except (OSError, RuntimeError, ValueError) as error:
+        except OSError as error:
+            remedy = "It needs macOS 14 or later, or on Linux the packages libegl1 and libgles2"
+            raise SourceError("no_library", f"MediaPipe does not start ({error})", remedy) from error
+        except (RuntimeError, ValueError) as error:
             remedy = "Get the face model again, or choose another face_landmarker.task"
             raise SourceError("bad_model", f"{model}: The face model does not load", remedy) from error
 
