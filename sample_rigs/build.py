@@ -1,8 +1,7 @@
 """Build the characters and write their .blend files: `python -m sample_rigs.build`."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -10,47 +9,25 @@ import numpy as np
 # isort: split
 import bmesh  # Importable only after bpy.
 
-from .character import BONES, Bone, Piece, pieces
-from .figure import assembly, skeleton
-from .geometry import Floats, Part, length
-from .landmarks import to_meters
-from .palette import PALETTE, Finish
+from .cartoon.assembly import CARTOON
+from .character import Design, Piece
+from .figure.assembly import FIGURE
+from .geometry import Part, length
+from .old_man.assembly import OLD_MAN
+from .palette import Finish
 
-BLEND_FILE = Path(__file__).with_name("sample_head.blend")
-COLLECTION = "FaceCap Sample"
+FOLDER = Path(__file__).parent
 OLDEST_BLENDER = (4, 2)
-SMALLEST_MOVE = 0.005  # millimeters
+SMALLEST_MOVE = 0.02  # millimeters
 
 
-class Design(NamedTuple):
-    file: Path
-    collection: str
-    armature: str
-    bones: Mapping[str, Bone]
-    pieces: Callable[[], dict[str, Piece]]
-    palette: Mapping[str, Finish]
-    to_meters: Callable[[Floats], Floats]
-
-
-HEAD = Design(BLEND_FILE, COLLECTION, "Sample", BONES, pieces, PALETTE, to_meters)
-FIGURE = Design(
-    BLEND_FILE.with_name("sample_figure.blend"),
-    "FaceCap Figure",
-    "Figure",
-    skeleton.bones(),
-    assembly.pieces,
-    PALETTE | assembly.CLOTHES,
-    skeleton.to_meters,
-)
-
-
-def build_character(design: Design = HEAD) -> bpy.types.Collection:
+def build_character(design: Design) -> bpy.types.Collection:
     """Add the character to the current scene."""
     scene: Any = bpy.context.scene
     collection = bpy.data.collections.new(design.collection)
     scene.collection.children.link(collection)
     armature = _add_armature(collection, design)
-    materials = {name: _new_material(name, finish) for name, finish in design.palette.items()}
+    materials = {name: _new_material(f"{design.armature} {name}", finish) for name, finish in design.palette.items()}
     for name, piece in design.pieces().items():
         obj = bpy.data.objects.new(name, _new_mesh(name, piece.part, materials, design))
         collection.objects.link(obj)
@@ -76,7 +53,7 @@ def _add_armature(collection: bpy.types.Collection, design: Design) -> bpy.types
 
 
 def _new_material(name: str, finish: Finish) -> bpy.types.Material:
-    material: Any = bpy.data.materials.new(f"Sample {name}")
+    material: Any = bpy.data.materials.new(name)
     material.diffuse_color = finish.linear_rgba
     material.roughness = finish.roughness
     material.specular_intensity = finish.specular
@@ -120,8 +97,7 @@ def _skin(obj: Any, piece: Piece, armature: bpy.types.Object) -> None:
 
 def _add_shape_keys(obj: Any, piece: Piece, design: Design) -> None:
     for name, shape in piece.shapes.items():
-        offsets = shape(piece.part.anchors)
-        offsets[length(offsets) < SMALLEST_MOVE] = 0
+        offsets = shape * (length(shape) >= SMALLEST_MOVE)[:, None]
         if not offsets.any():
             continue
         if obj.data.shape_keys is None:
@@ -136,13 +112,13 @@ def _write(design: Design) -> None:
     build_character(design)
     bpy.data.scenes[0].render.filepath = "//"
     # Unlike a normal save, this leaves out the interface, and with it the paths of the machine that built the file.
-    bpy.data.libraries.write(str(design.file), set(bpy.data.scenes), compress=True)
+    bpy.data.libraries.write(str(FOLDER / design.file), set(bpy.data.scenes), compress=True)
 
 
 def main() -> None:
     if bpy.app.version[:2] != OLDEST_BLENDER:
         raise SystemExit("Build with bpy 4.2, so that every supported Blender can open the file")
-    for design in (HEAD, FIGURE):
+    for design in (CARTOON, FIGURE, OLD_MAN):
         _write(design)
 
 

@@ -1,4 +1,4 @@
-"""What the character is made of: its bones, and each mesh with its skinning and its shapes."""
+"""What any character is made of: bones, and meshes with their skinning and their shapes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .geometry import FORWARD, MIRROR, Floats, Part, join, pair, smoothstep, xyz
-from .landmarks import BUST_BASE, EYE_CENTER, EYE_RADIUS
-from .meshes import bust, eyes, face, hair, mouth
-from .shapes import BROWS, JAWBONE, SKIN, TONGUE, Shape
+from .geometry import FORWARD, MIRROR, Floats, Part, pair, smoothstep, xyz
+from .meshes.eyes import Eyeball
+from .meshes.mouth import Mouth
+from .palette import Finish
 
 Weights = dict[str, Floats]
 
@@ -20,15 +20,6 @@ class Bone(NamedTuple):
     parent: str | None
 
 
-BONES = {
-    "root": Bone(xyz(0, 12, BUST_BASE), xyz(0, 12, -125), None),
-    "neck": Bone(xyz(0, 12, -125), xyz(0, 12, -60), "root"),
-    "head": Bone(xyz(0, 12, -60), xyz(0, 12, 110), "neck"),
-    "eye.L": Bone(EYE_CENTER, EYE_CENTER + EYE_RADIUS * FORWARD, "head"),
-    "eye.R": Bone(EYE_CENTER * MIRROR, EYE_CENTER * MIRROR + EYE_RADIUS * FORWARD, "head"),
-}
-
-
 def _on_head(points: Floats) -> Weights:
     return {"head": np.ones(len(points))}
 
@@ -37,29 +28,53 @@ def _on_eyes(points: Floats) -> Weights:
     return {"eye.L": 1.0 * (points[:, 0] > 0), "eye.R": 1.0 * (points[:, 0] < 0)}
 
 
-def _along_neck(points: Floats) -> Weights:
-    head, root = smoothstep(-100, -60, points[:, 2]), smoothstep(-90, -114, points[:, 2])
-    return {"head": head, "neck": 1 - head - root, "root": root}
-
-
 @dataclass(frozen=True)
 class Piece:
     part: Part
-    shapes: Mapping[str, Shape] = field(default_factory=dict)
     weights: Callable[[Floats], Weights] = _on_head
+    shapes: Mapping[str, Floats] = field(default_factory=dict)
+    """(points, 3) offsets in millimeters, by the name of the shape key."""
 
 
-def pieces() -> dict[str, Piece]:
+class Design(NamedTuple):
+    file: str
+    collection: str
+    armature: str
+    bones: Mapping[str, Bone]
+    pieces: Callable[[], dict[str, Piece]]
+    palette: Mapping[str, Finish]
+    to_meters: Callable[[Floats], Floats]
+
+
+def standing_on(base: float) -> Callable[[Floats], Floats]:
+    """Modeling space to the scene's: meters, with that height on the ground."""
+    return lambda points: (points - xyz(0, 0, base)) / 1000
+
+
+def bust_bones(heights: tuple[float, float, float, float], eye: Eyeball) -> dict[str, Bone]:
+    """`heights` are those of the base, the neck's root, the head's pivot and the crown."""
+    base, neck, head, crown = xyz(0, 12, heights)
+    gaze = eye.radius * FORWARD
     return {
-        "Face": Piece(face.face(), SKIN),
-        "Brows": Piece(pair(eyes.brow()), BROWS),
-        "Lashes": Piece(pair(eyes.lashes()), SKIN),
-        "Eyes": Piece(pair(eyes.eyeball()), weights=_on_eyes),
-        "Highlights": Piece(eyes.highlights()),
+        "root": Bone(base, neck, None),
+        "neck": Bone(neck, head, "root"),
+        "head": Bone(head, crown, "neck"),
+        "eye.L": Bone(eye.center, eye.center + gaze, "head"),
+        "eye.R": Bone(eye.center * MIRROR, eye.center * MIRROR + gaze, "head"),
+    }
+
+
+def along_neck(heights: Floats, to_head: tuple[float, float], to_root: tuple[float, float]) -> Weights:
+    """Each range is the heights over which that bone takes over from the neck."""
+    head, root = smoothstep(*to_head, heights), smoothstep(*to_root, heights)
+    return {"head": head, "neck": 1 - head - root, "root": root}
+
+
+def eyes_and_mouth(eye: Eyeball, mouth: Mouth) -> dict[str, Piece]:
+    return {
+        "Eyes": Piece(pair(eye.mesh()), _on_eyes),
+        "Highlights": Piece(eye.highlights()),
         "Upper Teeth": Piece(mouth.upper_teeth()),
-        "Lower Teeth": Piece(mouth.lower_teeth(), JAWBONE),
-        "Tongue": Piece(mouth.tongue(), TONGUE),
-        "Ears": Piece(pair(join(bust.ear(), bust.earring()))),
-        "Hair": Piece(hair.hair()),
-        "Bust": Piece(join(bust.neck(), bust.shirt()), weights=_along_neck),
+        "Lower Teeth": Piece(mouth.lower_teeth()),
+        "Tongue": Piece(mouth.tongue()),
     }

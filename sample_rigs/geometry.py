@@ -1,4 +1,4 @@
-"""Small tools for making and moving surfaces, on numpy alone."""
+"""Small tools for making surfaces, on numpy alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,13 +19,19 @@ UP = np.array([0.0, 0.0, 1.0])
 class Part:
     """One connected piece of a mesh."""
 
-    points: Floats  # (points, 3), in the space of `landmarks`
+    points: Floats  # (points, 3), millimeters about a point inside the head at eye level: Z up, facing -Y, left at +X
     quads: Indices  # (quads, 4)
     materials: Sequence[str]  # one for each quad
-    anchors: Floats  # (points, 3): each point moves as the skin at its anchor does
 
     def mirrored(self) -> "Part":
-        return replace(self, points=self.points * MIRROR, quads=self.quads[:, ::-1], anchors=self.anchors * MIRROR)
+        return replace(self, points=self.points * MIRROR, quads=self.quads[:, ::-1])
+
+    def triangles(self) -> Indices:
+        """(2 * quads, 3). Each quad is cut from its innermost corner, so that the two halves of a head mirror."""
+        x, y, z = self.points[self.quads].transpose(2, 0, 1)
+        first = (np.abs(x) + 0.01 * y + 0.1 * z).argmin(axis=1)
+        turned = np.take_along_axis(self.quads, (first[:, None] + np.arange(4)) % 4, axis=1)
+        return turned[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def join(*parts: Part) -> Part:
@@ -34,7 +40,6 @@ def join(*parts: Part) -> Part:
         np.concatenate([part.points for part in parts]),
         np.concatenate([part.quads + start for part, start in zip(parts, starts, strict=True)]),
         [material for part in parts for material in part.materials],
-        np.concatenate([part.anchors for part in parts]),
     )
 
 
@@ -54,7 +59,7 @@ def loft(rings: Floats, material: str | Sequence[str]) -> Part:
     bands = [material] * (count - 1) if isinstance(material, str) else material
     points = rings.reshape(-1, 3)
     quads = bridge(np.arange(len(points)).reshape(count, around))
-    return Part(points, quads, [band for band in bands for _ in range(around)], points)
+    return Part(points, quads, [band for band in bands for _ in range(around)])
 
 
 def tube(path: Floats, width: ArrayLike, depth: ArrayLike, facing: ArrayLike, sides: int = 8) -> Floats:
@@ -88,6 +93,12 @@ def xyz(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     return np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype(float)
 
 
+def heading(azimuth: ArrayLike, elevation: ArrayLike) -> Floats:
+    """Unit vectors from degrees; azimuth 0 is straight ahead and 90 is the left ear."""
+    around, above = np.radians(azimuth), np.radians(elevation)
+    return xyz(np.sin(around) * np.cos(above), -np.cos(around) * np.cos(above), np.sin(above))
+
+
 def length(vectors: Floats) -> Floats:
     return np.linalg.norm(vectors, axis=-1)
 
@@ -104,11 +115,6 @@ def smoothstep(start: ArrayLike, end: ArrayLike, value: ArrayLike) -> Floats:
     """0 at `start`, easing to 1 at `end`, which may be the smaller of the two."""
     t = np.clip(np.subtract(value, start) / np.subtract(end, start), 0, 1)
     return t * t * (3 - 2 * t)
-
-
-def blob(points: Floats, center: ArrayLike, reach: ArrayLike) -> Floats:
-    """1 at `center`, easing to 0 on the ellipsoid whose radii are `reach`."""
-    return np.clip(1 - length(np.subtract(points, center) / np.asarray(reach)) ** 2, 0, 1) ** 3
 
 
 def pitched(points: Floats, degrees: float) -> Floats:

@@ -1,4 +1,4 @@
-"""The character's materials."""
+"""The cartoon's materials, which the other characters start from."""
 
 from typing import NamedTuple
 

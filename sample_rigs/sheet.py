@@ -1,4 +1,4 @@
-"""Render the character's expressions to docs/images/expressions.png: `python -m sample_rigs.sheet`."""
+"""Render the characters' expressions to docs/images/expressions.png: `python -m sample_rigs.sheet`."""
 
 import math
 import tempfile
@@ -10,12 +10,15 @@ from mathutils import Vector
 from PIL import Image, ImageDraw, ImageFont
 
 from .build import build_character
+from .cartoon.assembly import CARTOON
+from .old_man.assembly import OLD_MAN
 
 SHEET_FILE = Path(__file__).parents[1] / "docs" / "images" / "expressions.png"
-COLUMNS = 5
-TILE_WIDTH, TILE_HEIGHT, LABEL_HEIGHT = 320, 420, 44
+COLUMNS = 10
+TILE_WIDTH, TILE_HEIGHT, LABEL_HEIGHT = 220, 290, 36
 BACKGROUND, INK = "#e9eef2", "#33404a"
-FOCUS = Vector((0, -0.02, 0.19))
+# Each with the height that the camera looks at, and its lens.
+SITTERS = (CARTOON, 0.19, 104), (OLD_MAN, 0.172, 112)
 
 
 class Expression(NamedTuple):
@@ -33,7 +36,7 @@ EXPRESSIONS = [
         (-4, -10, 4),
     ),
     Expression(
-        "Surprise", {"jawOpen": 0.85, "mouthPucker": 0.45, "eyeWide": 1, "browInnerUp": 0.8, "browOuterUp": 0.8}
+        "Surprise", {"jawOpen": 0.85, "mouthPucker": 0.45, "eyeWide": 1, "browInnerUp": 0.7, "browOuterUp": 0.6}
     ),
     Expression(
         "Wink",
@@ -55,11 +58,11 @@ EXPRESSIONS = [
     ),
     Expression("Kiss", {"mouthPucker": 1, "eyeBlink": 1, "browInnerUp": 0.5}, (-4, 26, 0)),
     Expression("Puff", {"cheekPuff": 1, "mouthPress": 0.6, "mouthPucker": 0.4, "eyeWide": 0.5, "browOuterUp": 0.5}),
-    Expression("Tongue Out", {"tongueOut": 1, "jawOpen": 0.25, "mouthSmile": 0.6, "browOuterUpLeft": 0.8}, (0, -14, 6)),
+    Expression("Tongue Out", {"tongueOut": 1, "jawOpen": 0.1, "mouthSmile": 0.6, "browOuterUpLeft": 0.8}, (0, -14, 6)),
 ]
 
 
-def _set_up_studio(scene: Any) -> None:
+def _set_up_studio(scene: Any, height: float, lens: float) -> None:
     scene.render.engine = "CYCLES"
     scene.cycles.samples = 24
     scene.cycles.max_bounces = 4
@@ -72,18 +75,19 @@ def _set_up_studio(scene: Any) -> None:
     scene.world = bpy.data.worlds.new("Studio")
     scene.world.color = (0.5, 0.48, 0.48)
 
+    focus = Vector((0, -0.02, height))
     camera: Any = bpy.data.cameras.new("Camera")
-    camera.lens = 104
-    scene.camera = _aimed(scene, camera, (0, -1, 0.03))
+    camera.lens = lens
+    scene.camera = _aimed(scene, camera, focus, (0, -1, 0.03))
     for offset, strength in (((-0.55, -1, 0.6), 1.7), ((1, -0.7, -0.15), 0.35), ((0.8, 0.9, 0.7), 2.5)):
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle = strength, math.radians(35)
-        _aimed(scene, sun, offset)
+        _aimed(scene, sun, focus, offset)
 
 
-def _aimed(scene: Any, data: Any, offset: tuple[float, float, float]) -> bpy.types.Object:
+def _aimed(scene: Any, data: Any, focus: Vector, offset: tuple[float, float, float]) -> bpy.types.Object:
     obj = bpy.data.objects.new(data.name, data)
-    obj.location = FOCUS + Vector(offset)
+    obj.location = focus + Vector(offset)
     obj.rotation_euler = Vector(offset).to_track_quat("Z", "Y").to_euler()
     scene.collection.objects.link(obj)
     return obj
@@ -111,20 +115,24 @@ def _render_tile(scene: Any, label: str) -> Image.Image:
         with Image.open(scene.render.filepath) as render:
             tile.paste(render, mask=render)
     middle = (TILE_WIDTH / 2, TILE_HEIGHT + LABEL_HEIGHT / 2)
-    ImageDraw.Draw(tile).text(middle, label, fill=INK, font=ImageFont.load_default(22), anchor="mm")
+    ImageDraw.Draw(tile).text(middle, label, fill=INK, font=ImageFont.load_default(20), anchor="mm")
     return tile
 
 
 def main() -> None:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    armature = build_character().objects["Sample"]
-    _set_up_studio(bpy.context.scene)
+    tiles = []
+    for design, height, lens in SITTERS:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        armature = build_character(design).objects[design.armature]
+        _set_up_studio(bpy.context.scene, height, lens)
+        for expression in EXPRESSIONS:
+            _pose(armature, expression)
+            tiles.append(_render_tile(bpy.context.scene, expression.label))
     row_height = TILE_HEIGHT + LABEL_HEIGHT
-    sheet = Image.new("RGB", (COLUMNS * TILE_WIDTH, math.ceil(len(EXPRESSIONS) / COLUMNS) * row_height), BACKGROUND)
-    for index, expression in enumerate(EXPRESSIONS):
-        _pose(armature, expression)
+    sheet = Image.new("RGB", (COLUMNS * TILE_WIDTH, math.ceil(len(tiles) / COLUMNS) * row_height), BACKGROUND)
+    for index, tile in enumerate(tiles):
         row, column = divmod(index, COLUMNS)
-        sheet.paste(_render_tile(bpy.context.scene, expression.label), (column * TILE_WIDTH, row * row_height))
+        sheet.paste(tile, (column * TILE_WIDTH, row * row_height))
     SHEET_FILE.parent.mkdir(parents=True, exist_ok=True)
     # Dropping the lowest bit of each channel is invisible, and makes the file much smaller.
     sheet.point(lambda level: level & ~1).save(SHEET_FILE, optimize=True)

@@ -8,7 +8,7 @@ PROMISED = {
     "active_performer": "",
     "add_example": "performer face",
     "add_performer": "objects",
-    "add_sample_character": "with_body",
+    "add_sample_character": "with_body kind",
     "add_take": "performer path reading",
     "auto_map": "performer",
     "bake": "performer take calibration",

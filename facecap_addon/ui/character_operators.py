@@ -1,7 +1,7 @@
 """Choosing a character, and saving and loading its mapping."""
 
 import bpy
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
 
 from ..scene import live, mappings
@@ -18,6 +18,14 @@ class FACECAP_OT_add_sample(FaceCapOperator):
     bl_label = "Add Sample Character"
     bl_description = "Add a character that is ready to perform, at the 3D cursor"
 
+    kind: EnumProperty(
+        name="Character",
+        items=[
+            ("cartoon", "Cartoon", "A stylized young woman"),
+            ("old_man", "Old Man", "A head with realistic proportions"),
+        ],
+        options={"SKIP_SAVE"},
+    )
     with_body: BoolProperty(name="With Body", description="A whole figure, not only a head", options={"SKIP_SAVE"})
 
     @classmethod
@@ -25,7 +33,7 @@ class FACECAP_OT_add_sample(FaceCapOperator):
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
     def act(self, context: Context) -> None:
-        armature = add_sample_character(with_body=self.with_body).character
+        armature = add_sample_character(with_body=self.with_body, kind=self.kind).character
         for selected in context.selected_objects or ():
             selected.select_set(False)
         for part in (armature, *armature.children):

@@ -39,6 +39,7 @@ class FACECAP_PT_character(SidebarPanel):
             paragraph(layout, "Select your character, or start with ours.")
             big_button(layout, "facecap.use_selected", "RESTRICT_SELECT_OFF")
             big_button(layout, "facecap.add_sample", "MONKEY")
+            layout.operator("facecap.add_sample", text="Add Sample Old Man", icon="USER").kind = "old_man"
             layout.operator(
                 "facecap.add_sample", text="Add Sample Figure", icon="OUTLINER_OB_ARMATURE"
             ).with_body = True
@@ -47,7 +48,7 @@ class FACECAP_PT_character(SidebarPanel):
         row = layout.row(align=True)
         row.prop(performer, "character", text="")
         row.operator("facecap.use_selected", text="", icon="RESTRICT_SELECT_OFF")
-        row.operator("facecap.add_sample", text="", icon="MONKEY")
+        row.operator_menu_enum("facecap.add_sample", "kind", text="", icon="MONKEY")
         row.operator("facecap.add_performer", text="", icon="COMMUNITY")
         if not performer.character.users_scene:
             paragraph(layout, "This character was deleted. Undo, or choose another.", "ERROR")

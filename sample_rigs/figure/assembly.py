@@ -6,21 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from .. import character
-from ..character import Piece, Weights
+from ..cartoon.assembly import CARTOON, neck
+from ..character import Design, Piece, Weights
 from ..geometry import Floats, Part, join, pair
-from ..meshes import bust
 from ..palette import Finish
 from . import meshes, weights
-from .skeleton import FINGERS, on_the_right
+from .skeleton import FINGERS, bones, on_the_right, to_meters
 
 CLOTHES = {"Trousers": Finish("35456b", 0.85), "Turn-up": Finish("7586ab", 0.85)}
 BONE_FOR_BUST_BONE = {"root": "Chest", "neck": "Neck", "head": "Head"}
 
 
-def pieces() -> dict[str, Piece]:
-    head = character.pieces()
-    head["Neck"] = replace(head.pop("Bust"), part=bust.neck())
+def _pieces() -> dict[str, Piece]:
+    head = dict(CARTOON.pieces())
+    head["Neck"] = replace(head.pop("Bust"), part=neck())
     fingers = [(meshes.finger(name), partial(weights.finger, name)) for name in FINGERS]
     return {name: _on_figure_bones(piece) for name, piece in head.items()} | {
         "Top": Piece(meshes.top(), weights=weights.torso),
@@ -50,3 +49,8 @@ def _paired(*left: tuple[Part, Callable[[Floats], Weights]]) -> Piece:
             merged.setdefault(on_the_right(bone), np.zeros(count))[rows + count // 2] = shares
         start += len(rows)
     return Piece(both, weights=lambda _: merged)
+
+
+FIGURE = Design(
+    "sample_figure.blend", "FaceCap Figure", "Figure", bones(), _pieces, {**CARTOON.palette, **CLOTHES}, to_meters
+)

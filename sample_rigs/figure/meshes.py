@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..cartoon.assembly import SHIRT
 from ..geometry import FORWARD, UP, Floats, Part, circle, join, loft, pair, scaled, spline, tube, unit, xyz
-from ..meshes.bust import _bead, _collar, _sections, _shirt_surface
+from ..meshes.bust import bead, sections
 from .skeleton import ANKLE, FINGERS, FLOOR, SHOULDER, WRIST
 
 # Below the bust's shirt: height, half width, half depth, and how far back the middle lies.
@@ -46,11 +47,11 @@ UPPER = [(12, 36, 86, -38), (27, 35, 83, -36), (41, 30, 68, -22), (53, 26, 44, -
 
 def top() -> Part:
     around = circle(40)
-    torso = _sections(spline(TORSO, 19), around)
-    rings = np.concatenate([_shirt_surface(np.linspace(0, 1, 12)[:, None], around), torso])
-    buttons = [_bead(center, 4) for center in rings[[9, 14, 18, 22, 25], 0]]
-    belt = loft(_sections(np.array(BELT, dtype=float), around), "Trim")
-    return join(loft(rings, "Shirt"), pair(_collar()), belt, *buttons)
+    torso = sections(spline(TORSO, 19), around)
+    rings = np.concatenate([SHIRT.surface(np.linspace(0, 1, 12)[:, None], around), torso])
+    buttons = [bead(center, 4) for center in rings[[9, 14, 18, 22, 25], 0]]
+    belt = loft(sections(np.array(BELT, dtype=float), around), "Trim")
+    return join(loft(rings, "Shirt"), pair(SHIRT.collar()), belt, *buttons)
 
 
 def sleeve() -> Part:
@@ -77,7 +78,7 @@ def finger(name: str) -> Part:
 def trouser_leg() -> Part:
     """Above the crotch it is flattened against the other leg, which leaves a seam down the middle."""
     profile = spline(TROUSERS, 45)
-    rings = _sections(profile[:, :4], circle(28)) + xyz(profile[:, 4:], 0, 0)
+    rings = sections(profile[:, :4], circle(28)) + xyz(profile[:, 4:], 0, 0)
     rings[..., 0] = np.maximum(rings[..., 0], 0)
     return join(loft(rings, "Trousers"), loft(_around_shin(TURN_UP), "Turn-up"), loft(_around_shin(SHIN), "Skin"))
 
@@ -85,7 +86,7 @@ def trouser_leg() -> Part:
 def shoe() -> Part:
     def shell(profile: Floats, material: str) -> Part:
         around = circle(32)
-        rings = _sections(profile, around)
+        rings = sections(profile, around)
         rings[..., 0] *= 1 + 0.2 * np.cos(around)  # Wider at the toes than at the heel.
         return loft(rings + xyz(ANKLE[0], 0, FLOOR), material)
 

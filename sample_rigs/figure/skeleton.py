@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..character import BONES as BUST_BONES
+from ..cartoon.assembly import CARTOON
 from ..character import Bone
 from ..geometry import MIRROR, Floats, scaled, unit, xyz
 
@@ -17,7 +17,7 @@ BALL = xyz(57, -72, FLOOR + 18)
 
 # Each chain maps a bone to where it starts.
 SPINE = {"Hips": xyz(0, 12, HIP[2]), "Spine": xyz(0, 12, -420), "Chest": xyz(0, 12, -300)}
-NECK = {"Neck": BUST_BONES["neck"].head, "Head": BUST_BONES["head"].head}
+NECK = {"Neck": CARTOON.bones["neck"].head, "Head": CARTOON.bones["head"].head}
 ARM = {"Shoulder": xyz(22, 12, SHOULDER[2]), "UpperArm": SHOULDER, "LowerArm": ELBOW, "Hand": WRIST}
 LEG = {"UpperLeg": HIP, "LowerLeg": KNEE, "Foot": ANKLE, "Toes": BALL}
 PHALANGES = ("Proximal", "Intermediate", "Distal")
@@ -51,8 +51,8 @@ def bones() -> dict[str, Bone]:
         on_the_right(name): Bone(head * MIRROR, tail * MIRROR, parent and on_the_right(parent))
         for name, (head, tail, parent) in left.items()
     }
-    eyes = {name: BUST_BONES[name]._replace(parent="Head") for name in ("eye.L", "eye.R")}
-    return _chain(SPINE | NECK, BUST_BONES["head"].tail, None) | eyes | left | right
+    eyes = {name: CARTOON.bones[name]._replace(parent="Head") for name in ("eye.L", "eye.R")}
+    return _chain(SPINE | NECK, CARTOON.bones["head"].tail, None) | eyes | left | right
 
 
 def on_the_right(bone: str) -> str:

@@ -1,1 +1,1 @@
-"""The character at rest, one module for each group of parts."""
+"""The parts that every head has, each made to a character's measurements. Paired ones are the left."""

@@ -1,63 +1,41 @@
-"""The left eyeball, and the highlight, lashes and brow that go with it."""
+"""The eyeball, its highlights, and the skin of its lids."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import FORWARD, Floats, Part, circle, join, loft, scaled, smoothstep, spline, tube, unit, xyz
-from ..landmarks import EYE_CENTER, EYE_RADIUS, lid_margin
-from .skull import heading, skin_at
-
-# Degrees from the line of sight at which each band ends.
-EYEBALL_BANDS = {
-    "Pupil": (8, 17),
-    "Iris Light": (21.5,),
-    "Iris": (27,),
-    "Iris Rim": (29.5,),
-    "Sclera": (37, 47, 59, 73, 95, 135),
-}
+from ..geometry import FORWARD, MIRROR, Floats, Part, circle, heading, join, loft, scaled, smoothstep, unit, xyz
+from .form import Form
 
 
-def eyeball() -> Part:
-    materials = [material for material, ends in EYEBALL_BANDS.items() for _ in ends]
-    ends = [end for ends in EYEBALL_BANDS.values() for end in ends]
-    return loft(EYE_CENTER + EYE_RADIUS * _cap(FORWARD, [0.01, *ends], 32), materials)
+@dataclass(frozen=True)
+class Eyeball:
+    center: Floats
+    radius: float
+    bands: Mapping[str, tuple[float, ...]]
+    """By material, the degrees from the line of sight at which each band ends."""
+
+    def mesh(self) -> Part:
+        materials = [material for material, ends in self.bands.items() for _ in ends]
+        ends = [end for ends in self.bands.values() for end in ends]
+        return loft(self.center + self.radius * _cap(FORWARD, [0.01, *ends], 32), materials)
+
+    def highlights(self) -> Part:
+        """Catchlights that show under any lighting. They sit on the same side of both eyes, as a reflection would."""
+        spots = [_cap(heading(-12, 12), [0.01, 3, 5.6], 14), _cap(heading(13, -12), [0.01, 2.3], 10)]
+        centers = [self.center, self.center * MIRROR]
+        return join(*(loft(center + (self.radius + 0.08) * spot, "Highlight") for center in centers for spot in spots))
 
 
-def highlights() -> Part:
-    """Catchlights that show under any lighting. They sit on the same side of both eyes, as a reflection would."""
-    spots = [_cap(heading(-12, 12), [0.01, 3, 5.6], 14), _cap(heading(13, -12), [0.01, 2.3], 10)]
-    centers = [EYE_CENTER, EYE_CENTER * (-1, 1, 1)]
-    return join(*(loft(center + (EYE_RADIUS + 0.08) * spot, "Highlight") for center in centers for spot in spots))
-
-
-def lashes() -> Part:
-    along = np.linspace(0, 1, 28)
-    lid = lid_margin(np.pi * (1.0 - 1.04 * along))
-    weight = (0.7 + 1.4 * smoothstep(0, 0.7, along)) * smoothstep(-0.02, 0.06, along) * smoothstep(1.02, 0.9, along)
-    liner = tube(lid + xyz(0, -0.8, 0), weight, weight * 1.1, unit(lid - EYE_CENTER))
-    return join(_rooted(liner, lid), _flick(0.16, (7.5, -3, 3.5)), _flick(0.45, (6, -5, 4)), _flick(0.72, (4, -6, 4)))
-
-
-def brow() -> Part:
-    x, z, width = spline([(15, 29.5, 3.3), (25, 33, 3.9), (37, 34.5, 3.5), (49, 32, 2.6), (59, 25, 0.6)], 24).T
-    rounding = np.array([0.02, 0.8, *[1] * (len(x) - 3), 0.02])
-    x[0], z[0] = x[1] - 0.9, z[1] - 0.3
-    path = skin_at(x, z)
-    return loft(tube(path, width * rounding, 0.6 * width * rounding, unit(path)), "Brows")
-
-
-def _flick(angle: float, reach: tuple[float, float, float]) -> Part:
-    root = lid_margin(np.full(6, angle))
-    along = np.linspace(0, 1, len(root))
-    path = root + xyz(reach[0] * along, reach[1] * along, reach[2] * along**2)
-    radius = 1.5 * (1.01 - along)
-    return _rooted(tube(path, radius, radius, FORWARD, sides=6), root)
-
-
-def _rooted(rings: Floats, roots: Floats) -> Part:
-    """Lashes ride on the edge of the lid without being stretched by it."""
-    return replace(loft(rings, "Lashes"), anchors=np.repeat(roots, rings.shape[1], axis=0))
+def lid_rings(form: Form, margin: Floats, heights: Floats) -> Floats:
+    """(rings, points, 3): from `heights` outside the lids' (points, 3) margin, almost to it."""
+    tangent = np.roll(margin, -1, axis=0) - np.roll(margin, 1, axis=0)
+    outward = unit(xyz(tangent[:, 2], 0, -tangent[:, 0]))
+    recess = margin - form.at(margin[:, 0], margin[:, 2])
+    shares = np.array([1.0, 0.78, 0.56, 0.34, 0.14])[:, None]
+    rings = margin + scaled(outward, shares * heights)
+    return form.at(rings[..., 0], rings[..., 2]) + scaled(recess, smoothstep(1, 0, shares))
 
 
 def _cap(axis: Floats, degrees: list[float], sides: int) -> Floats:

@@ -6,6 +6,7 @@ from ..geometry import (
     Floats,
     Part,
     circle,
+    heading,
     join,
     length,
     loft,
@@ -18,7 +19,7 @@ from ..geometry import (
     unit,
     xyz,
 )
-from .skull import heading, skin_toward
+from .face import FORM
 
 BUN_ELEVATION = 114.0  # degrees from straight ahead, over the crown
 
@@ -48,18 +49,18 @@ def _scalp() -> Part:
     along = np.array([0, 0.01, 0.04, 0.1, 0.18, 0.28, 0.4, 0.52, 0.64, 0.76, 0.86, 0.94])[:, None]
     directions = scaled(roots, 1 - along) + scaled(heading(0, BUN_ELEVATION), along)
     ridges = np.abs(np.sin(10 * circle(len(roots))))
-    return loft(skin_toward(directions, -1 + (8.5 + 3 * ridges) * np.sqrt(smoothstep(0, 0.2, along))), "Hair")
+    return loft(FORM.toward(directions, -1 + (8.5 + 3 * ridges) * np.sqrt(smoothstep(0, 0.2, along))), "Hair")
 
 
 def _lock(controls: list[tuple[int, int, int, float]]) -> Part:
     knots = np.array(controls)
     samples = spline(np.column_stack([heading(knots[:, 0], knots[:, 1]), knots[:, 2:]]), 18)
     directions, lift, width = samples[:, :3], samples[:, 3], samples[:, 4]
-    path = skin_toward(directions, lift)
+    path = FORM.toward(directions, lift)
     rings = tube(path, width, 0.45 * width, directions, sides=8)
     # Bend the flat sections so that their edges follow the head.
     height = length(rings) - length(path)[:, None]
-    return loft(skin_toward(rings, lift[:, None] + height - 0.012 * length(rings - path[:, None]) ** 2), "Hair")
+    return loft(FORM.toward(rings, lift[:, None] + height - 0.012 * length(rings - path[:, None]) ** 2), "Hair")
 
 
 def _bun() -> Part:
@@ -79,4 +80,4 @@ def _band() -> Part:
 
 
 def _on_crown(points: Floats) -> Floats:
-    return pitched(points, 90 - BUN_ELEVATION) + skin_toward(unit(heading(0, BUN_ELEVATION)))
+    return pitched(points, 90 - BUN_ELEVATION) + FORM.toward(unit(heading(0, BUN_ELEVATION)))

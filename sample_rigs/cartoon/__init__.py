@@ -1,0 +1,1 @@
+"""A stylized young woman, with big eyes and a bun."""

@@ -1,0 +1,1 @@
+"""A friendly old man, with the proportions of a real head."""
