@@ -9,7 +9,7 @@ from ..core.rotations import normalized
 from ..core.streams import Floats
 
 EYE_SPAN = 63.0
-_LEVEL, _UPRIGHT = np.cos(np.radians([4.0, 28.0]))
+_LEVEL, _UPRIGHT = np.cos(np.radians([4.0, 35.0]))
 
 
 @dataclass(frozen=True, eq=False)

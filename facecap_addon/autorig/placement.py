@@ -148,12 +148,14 @@ def _eye_points(eye: Eye, side: str, face: Surface, skin: int, view: View) -> di
 
 def _guessed_lips(view: View, nose: Floats) -> Slit:
     """The sharpest groove under the nose, for as far as it goes on."""
-    zs = np.arange(nose[2] - 50, nose[2] - 12, view.pixel)
+    zs = np.arange(nose[2] - 62, nose[2] - 15, view.pixel)
     rows, middle = view.pixel_at(nose[0], zs)
-    depth = np.minimum(view.depth, nose[1] + 200)
-    grooves = blurred(depth, 1) - blurred(depth, 5)
-    likely = np.exp(-(((zs - nose[2] + 28) / 18) ** 2))
-    row = rows[(grooves[rows, middle].clip(-1, 2) * likely).argmax()]
+    depth = np.minimum(view.depth, nose[1] + 50)
+    # A groove has skin before it on both sides, unlike the drop under the chin or the nose.
+    grooves = depth - np.maximum(np.roll(depth, 7, axis=0), np.roll(depth, -7, axis=0))
+    grooves = np.where(depth < nose[1] + 50, blurred(grooves, 1), -9)
+    likely = np.exp(-(((zs - nose[2] + 28) / 30) ** 2))
+    row = rows[(grooves[rows, middle].clip(-1, 4) * likely).argmax()]
     strength, half = grooves[row, middle], 0
     center = np.array([nose[0], view.depth[row, middle], view.zs[row]])
     while half < 64 and grooves[row - 1 : row + 2, middle + half].max() > 0.25 * strength:
@@ -168,7 +170,7 @@ def _guessed_lips(view: View, nose: Floats) -> Slit:
 def _chin(view: View, lips: Slit) -> Floats:
     """Where the profile turns under."""
     x, y, z = lips.point(-1, 0)
-    zs = np.arange(z - 20, z - 62, -view.pixel)
+    zs = np.arange(z - 12, z - 62, -view.pixel)
     depth = np.minimum(view.depth_at(np.full(len(zs), x), zs), y + 200)
     last = (depth + 1.5 * zs).argmin()
     return np.array([x, depth[last], zs[last] + 1])

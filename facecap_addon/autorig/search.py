@@ -64,7 +64,9 @@ def _by_eyeballs(surface: Surface, pairs: list[tuple[Ball, Ball]]) -> Iterator[_
         if at_eye < front - 0.15 * span - 0.2 * left.radius or at_temple > front + 0.8 * span:
             continue
         zs = eyes[2] - np.linspace(0.2, 1.2, 41) * span
-        likeness = _nose_likeness(view, np.full(len(zs), eyes[0]), zs, span) * ramp((eyes[2] - zs) / span, 1.7, 0.7)
+        likeness = _nose_likeness(view, np.full(len(zs), eyes[0]), zs, span, 0.6 * left.is_round) * ramp(
+            (eyes[2] - zs) / span, 1.7, 0.7
+        )
         z = zs[likeness.argmax()]
         if likeness.max() > _LEAST / 3 and np.isfinite(y := view.depth_at(eyes[0], z)):
             yield _SURE + float(likeness.max()), np.array([eyes[0], front, eyes[2]]), span, np.array([eyes[0], y, z])
@@ -96,15 +98,22 @@ def _relief(view: View, xs: Floats, zs: Floats, span: float, across: float, up: 
     return np.minimum(behind / span, 3)
 
 
-def _nose_likeness(view: View, xs: Floats, zs: Floats, span: float) -> Floats:
-    """A peak, on the front of something about as wide as a head."""
+def _nose_likeness(view: View, xs: Floats, zs: Floats, span: float, leniency: float = 0) -> Floats:
+    """A peak, on the front of something about as wide as a head. Eyeballs earn `leniency`, for a muzzle."""
     flank, cheek, below, above, mouth, beside = (
         _relief(view, xs, zs, span, *offset)
         for offset in ((0.3, 0), (0.65, 0), (0, -0.2), (0, 0.3), (0, -0.45), (2.6, 0.3))
     )
     peak = np.tanh(flank.min(axis=0).clip(0) * 4) * np.tanh(below[0].clip(0) * 6) * np.tanh(above[0].clip(0) * 9)
-    on_a_face = ramp(cheek.max(axis=0), 1.3, 0.9) * ramp(mouth[0], 1.1, 0.6) * ramp(beside.min(axis=0), 0.6, 1.2)
-    return peak * on_a_face * ramp((flank - 0.3 * cheek).min(axis=0), -0.03, 0.08) * np.exp(-10 * np.ptp(flank, axis=0))
+    on_a_face = (
+        ramp(cheek.max(axis=0), 1.3, 0.9).clip(leniency) * ramp(mouth[0], 1.1, 0.6) * ramp(beside.min(axis=0), 0.6, 1.2)
+    )
+    return (
+        peak
+        * on_a_face
+        * ramp((flank - 0.3 * cheek).min(axis=0), -0.03, 0.08).clip(leniency)
+        * np.exp(-10 * np.ptp(flank, axis=0))
+    )
 
 
 def _socket_likeness(view: View, xs: Floats, zs: Floats, span: float) -> Floats:

@@ -39,13 +39,14 @@ def moves(name, *actions):
     return sum((rig(name).moves(built_in()[action].at(1)) for action in actions), np.zeros(3))
 
 
-def first_hits(name, middle, reach, *actions):
+def first_hits(name, middle, reach, *actions, parts=None):
     """The part and the depth that each of a grid of rays meets."""
     from mathutils.bvhtree import BVHTree
 
     surface = rig(name).surface
     points = surface.points + moves(name, *actions)
-    near = surface.triangles[(np.abs(points - middle)[surface.triangles[:, 0]] < 45).all(axis=1)]
+    triangles = surface.triangles_of(*parts) if parts else surface.triangles
+    near = triangles[(np.abs(points - middle)[triangles[:, 0]] < 45).all(axis=1)]
     tree = BVHTree.FromPolygons(points.tolist(), near.tolist())
     steps = np.linspace(-reach, reach, 61) + 0.013
     hits = [tree.ray_cast((middle[0] + x, -200, middle[2] + z), (0, 1, 0)) for x in steps for z in steps]
@@ -60,7 +61,10 @@ def test_the_library_covers_arkit_the_kinect_and_65_sliders():
 @pytest.mark.parametrize("name", OPEN_EYED)
 def test_a_blink_hides_the_eyeball_and_moves_nothing_else(name):
     eye = rig(name).eyes["Left"]
-    before, after = (first_hits(name, eye.ball.center, 17, *actions)[0] for actions in ((), ["eyeBlinkLeft"]))
+    parts = rig(name).skin_part, eye.ball.part
+    before, after = (
+        first_hits(name, eye.ball.center, 17, *actions, parts=parts)[0] for actions in ((), ["eyeBlinkLeft"])
+    )
     assert (after == eye.ball.part).sum() <= 0.02 * (before == eye.ball.part).sum() > 0
     far = np.linalg.norm(rig(name).surface.points - eye.ball.center, axis=1) > 50
     assert np.abs(moves(name, "eyeBlinkLeft")[far]).max() < 0.2

@@ -1,0 +1,1 @@
+"""Weights and head pose from geometry: mesh sequences and depth."""
