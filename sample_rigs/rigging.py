@@ -2,28 +2,40 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from facecap_addon.autorig.actions import Pose
 from facecap_addon.autorig.library import built_in
 from facecap_addon.autorig.placement import find_points
 from facecap_addon.autorig.rig import FaceRig
 from facecap_addon.autorig.surface import Surface
-from facecap_addon.core.channels import ARKIT
+from facecap_addon.core.channels import ARKIT, opposite
 
 from .character import Piece
 from .geometry import join
 
 
-def rigged(pieces: dict[str, Piece], strengths: Mapping[str, float]) -> dict[str, Piece]:
-    """`strengths` scale the library's poses; a name without Left or Right stands for both sides."""
+class Tweak(NamedTuple):
+    """How a character departs from one of the library's poses."""
+
+    strength: float = 1.0
+    added: Pose = Pose.of()
+
+
+def _pose(name: str, tweaks: Mapping[str, Tweak]) -> Pose:
+    is_right = name.endswith("Right")
+    strength, added = tweaks.get(opposite(name) if is_right else name, Tweak())
+    return built_in()[name].at(1) * strength + (added.mirrored() if is_right else added)
+
+
+def rigged(pieces: dict[str, Piece], tweaks: Mapping[str, Tweak]) -> dict[str, Piece]:
+    """The tweak of a left shape is mirrored for the right one."""
     whole = join(*(piece.part for piece in pieces.values()))
     surface = Surface.of(whole.points, whole.triangles())
     rig = FaceRig(surface, find_points(surface).points, turns_eyeballs=False)
-    shapes = {
-        name: rig.offsets(built_in()[name].at(1) * strengths.get(name.removesuffix("Left").removesuffix("Right"), 1))
-        for name in ARKIT
-    }
+    shapes = {name: rig.offsets(_pose(name, tweaks)) for name in ARKIT}
     ends = np.cumsum([len(piece.part.points) for piece in pieces.values()])
     return {
         name: replace(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..geometry import FORWARD, Floats, Part, join, length, loft, smoothstep, spline, tube, unit, xyz
-from ..meshes.eyes import Eyeball, lid_rings
+from ..meshes.eyes import Eyeball, lid_rings, pinch
 from ..meshes.form import Form, carve, ellipsoid, merge
 from ..meshes.mouth import Mouth
 from ..meshes.skin import Opening, skin
@@ -86,5 +86,6 @@ def _eye_loops(angle: Floats) -> tuple[Floats, list[str]]:
     margin = _lid_margin(angle)
     lids = lid_rings(FORM, margin, 4.0 + 4.5 * smoothstep(0, 0.9, np.sin(angle)))
     # The last two rings turn in to meet the eyeball, which gives the lids their thickness.
-    rings = np.array([*lids, *(margin + xyz(0, depth, 0) for depth in (0.3, 1.5, 8))])
+    lining = margin + pinch(angle, 1.3)
+    rings = np.array([*lids, margin + xyz(0, 0.3, 0), lining + xyz(0, 1.5, 0), lining + xyz(0, 8, 0)])
     return rings, ["Skin"] * (len(rings) - 1)

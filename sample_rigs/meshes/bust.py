@@ -11,9 +11,9 @@ from ..geometry import FORWARD, Floats, Part, circle, heading, join, loft, pair,
 def ear(center: Floats, half_width: float, half_height: float, azimuth: float) -> Part:
     """A dish with a rolled rim, whose front edge sinks into the head. It faces `azimuth`, in degrees."""
     size, height = spline(
-        [(0.01, -2), (0.35, -1), (0.56, 2.5), (0.68, 2), (0.82, 5), (1, 2), (0.9, -4), (0.4, -12)], 12
+        [(0.001, -2), (0.35, -1), (0.56, 2.5), (0.68, 2), (0.82, 5), (1, 2), (0.9, -4), (0.4, -12)], 12
     ).T
-    angle = circle(18)
+    angle = circle(24)
     back = size[:, None] * half_width * (1 + 0.18 * np.sin(angle)) * np.cos(angle)
     up = size[:, None] * half_height * np.sin(angle)
     backward, facing = heading(azimuth + 90, 0), heading(azimuth, 0)

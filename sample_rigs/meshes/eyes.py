@@ -28,6 +28,11 @@ class Eyeball:
         return join(*(loft(center + (self.radius + 0.08) * spot, "Highlight") for center in centers for spot in spots))
 
 
+def pinch(angle: Floats, depth: float) -> Floats:
+    """(angles, 3) offsets that draw the lids' lining into the corners, which a blink does not quite shut."""
+    return xyz(-depth * np.cos(angle) ** 9, 0, 0)
+
+
 def lid_rings(form: Form, margin: Floats, heights: Floats) -> Floats:
     """(rings, points, 3): from `heights` outside the lids' (points, 3) margin, almost to it."""
     tangent = np.roll(margin, -1, axis=0) - np.roll(margin, 1, axis=0)

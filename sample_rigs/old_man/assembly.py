@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from facecap_addon.autorig.actions import Pose
+
 from ..character import Design, Piece, Weights, along_neck, bust_bones, eyes_and_mouth, standing_on
 from ..geometry import FORWARD, Floats, Part, join, loft, pair, spline, tube, xyz
 from ..meshes.bust import Shirt, bead, ear
 from ..palette import PALETTE, Finish
-from ..rigging import rigged
+from ..rigging import Tweak, rigged
 from . import face, whiskers
 
 BASE = -205.0
@@ -24,6 +26,8 @@ FINISHES = {
     "Shirt": Finish("44597e", 0.9),
     "Trim": Finish("b5372f", 0.6),
 }
+# A blink presses a little harder, to shut the corners of the eye, and looking down leaves room for it.
+TWEAKS = {"eyeBlinkLeft": Tweak(1, Pose.of(lowerLidLeft=0.12)), "eyeLookDownLeft": Tweak(0.7)}
 
 
 def _bow_tie() -> Part:
@@ -49,7 +53,7 @@ def _pieces() -> dict[str, Piece]:
         "Mustache": Piece(pair(whiskers.tufts(whiskers.MUSTACHE))),
         **eyes_and_mouth(face.EYE, face.MOUTH),
     }
-    return rigged(head, {}) | {
+    return rigged(head, TWEAKS) | {
         "Ears": Piece(pair(ear(xyz(76, 12, -15), 16, 29, 60))),
         "Bust": Piece(join(SHIRT.mesh(), _bow_tie()), _on_root),
     }

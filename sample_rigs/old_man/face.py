@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..geometry import Floats, Part, length, smoothstep, spline, unit, xyz
-from ..meshes.eyes import Eyeball, lid_rings
+from ..meshes.eyes import Eyeball, lid_rings, pinch
 from ..meshes.form import Form, carve, ellipsoid, merge, rod
 from ..meshes.mouth import Mouth
 from ..meshes.skin import Opening, skin
@@ -85,6 +85,6 @@ def _eye_loops(angle: Floats) -> tuple[Floats, list[str]]:
     margin = EYE.center + xyz(x, -np.sqrt(LID_RADIUS**2 - (0.82 + 0.08 * across) * x**2 - z**2), z)
     lids = lid_rings(FORM, margin, 3.0 + 2.5 * smoothstep(0, 0.9, np.sin(angle)))
     # The last two rings turn in, and end inside the eyeball.
-    inward = unit(EYE.center - margin) * (0.3, 1, 0.2)
+    inward = unit(EYE.center - margin) * (0.3, 1, 0.2) + pinch(angle, 0.4)
     rings = np.array([*lids, margin, margin + inward, margin + 3 * inward + xyz(0, 4, 0)])
     return rings, ["Skin"] * len(lids) + ["Lid Rim", "Lid Rim"]
