@@ -26,8 +26,11 @@ FINISHES = {
     "Shirt": Finish("44597e", 0.9),
     "Trim": Finish("b5372f", 0.6),
 }
-# A blink presses a little harder, to shut the corners of the eye, and looking down leaves room for it.
-TWEAKS = {"eyeBlinkLeft": Tweak(1, Pose.of(lowerLidLeft=0.12)), "eyeLookDownLeft": Tweak(0.7)}
+TWEAKS = {
+    "eyeBlinkLeft": Tweak(1, Pose.of(lowerLidLeft=0.12)),  # Presses the corners shut.
+    "eyeLookDownLeft": Tweak(0.7),  # Leaves room for a blink on top of it.
+    "cheekPuff": Tweak(1.5),  # Full cheeks hide a small puff.
+}
 
 
 def _bow_tie() -> Part:

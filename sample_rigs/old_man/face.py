@@ -79,7 +79,7 @@ def face() -> Part:
 def _eye_loops(angle: Floats) -> tuple[Floats, list[str]]:
     """The angle runs from the outer corner over the upper lid."""
     across, rise = np.cos(angle), np.sin(angle)
-    height = np.where(rise > 0, 6.0 - 0.8 * across, 4.2 + 0.4 * across)
+    height = np.where(rise > 0, 5.5 - 0.8 * across, 4.2 + 0.4 * across)
     x, z = -0.3 + 12.4 * across, -1 + height * rise * (0.72 + 0.28 * np.abs(rise))
     # The corners leave the eyeball, for the nose and the temple.
     margin = EYE.center + xyz(x, -np.sqrt(LID_RADIUS**2 - (0.82 + 0.08 * across) * x**2 - z**2), z)
