@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .scene.auto_map import auto_map
     from .scene.bake import bake
     from .scene.export import export
+    from .scene.face_rig.generate import auto_rig
     from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
     from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
@@ -34,6 +35,7 @@ __all__ = [
     "add_sample_character",
     "add_take",
     "auto_map",
+    "auto_rig",
     "bake",
     "capture_pose",
     "capture_t_pose",
@@ -71,6 +73,7 @@ _SCENE_MODULES = (
     "export",
     "rig_files",
     "sample",
+    "face_rig.generate",
 )
 
 

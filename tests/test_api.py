@@ -11,6 +11,7 @@ PROMISED = {
     "add_sample_character": "with_body",
     "add_take": "performer path reading",
     "auto_map": "performer",
+    "auto_rig": "performer keys in_betweens landmarks",
     "bake": "performer take calibration",
     "capture_pose": "performer channel",
     "capture_t_pose": "performer",

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 
+from ..autorig.library import KEY_SETS
 from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
-from . import capture_commands, commands
+from . import capture_commands, commands, rig_commands
 from .doctor import doctor
 
 
@@ -62,6 +63,13 @@ def build_parser() -> ArgumentParser:
     bake.add_argument("--tolerance", type=_between(0, 1), metavar="X", help="for key reduction; 0 keeps every key")
     _add_reading(bake)
     _add_tuning(bake, "the take's own, else auto", "as in the panel")
+
+    autorig = command(rig_commands.autorig, "a .blend, .fbx or .glb")
+    autorig.add_argument("head", type=Path, metavar="HEAD", help="an .obj, .fbx, .glb, .vrm or .blend")
+    autorig.add_argument("--keys", type=str.lower, choices=[name.lower() for name in KEY_SETS], help="default: arkit")
+    autorig.add_argument("--in-betweens", action="store_const", const=True, help="add keys that keep the curved paths")
+    autorig.add_argument("--landmarks", type=Path, metavar="FILE", help="feature points; default: found on the head")
+    autorig.add_argument("--save-landmarks", type=Path, metavar="FILE.json", help="also write the feature points")
 
     record = command(capture_commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))

@@ -1,4 +1,4 @@
-"""Mappings and calibrations as versioned JSON. See docs/formats.md."""
+"""Mappings, calibrations and feature points as versioned JSON. See docs/formats.md."""
 
 import json
 import sys
@@ -6,27 +6,28 @@ import types
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, written_whole
 from ..core.take import Take
 from ..pipeline.calibration import Calibration
 from ..pipeline.mapping import RigMapping
+from .landmarks import Landmarks
 
 VERSION = 1
 MAX_BYTES = 16 << 20
 
-_KINDS = {Calibration: "facecap-calibration", RigMapping: "facecap-mapping"}
-Document = TypeVar("Document", Calibration, RigMapping)
+_KINDS = {Calibration: "facecap-calibration", RigMapping: "facecap-mapping", Landmarks: "facecap-landmarks"}
+Document = TypeVar("Document", Calibration, RigMapping, Landmarks)
 
 
-def to_json(document: Calibration | RigMapping) -> dict[str, Any]:
+def to_json(document: Document) -> dict[str, Any]:
     return {"format": _KINDS[type(document)], "version": VERSION, **asdict(document)}
 
 
 def from_json(kind: type[Document], fields: object) -> Document:
-    noun = _KINDS[kind].removeprefix("facecap-")
+    noun = "landmarks file" if kind is Landmarks else _KINDS[kind].removeprefix("facecap-")
     if not isinstance(fields, dict) or fields.get("format") != _KINDS[kind]:
         raise FaceCapError(f"This is not a FaceCap {noun}. Choose a file that was saved as one")
     if fields.get("version") != VERSION:
@@ -34,7 +35,7 @@ def from_json(kind: type[Document], fields: object) -> Document:
     return _build(kind, {name: value for name, value in fields.items() if name not in ("format", "version")}, noun)
 
 
-def write_document(document: Calibration | RigMapping, path: Path) -> None:
+def write_document(document: Document, path: Path) -> None:
     with written_whole(path) as scratch:
         scratch.write_text(json.dumps(to_json(document), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -64,7 +65,7 @@ def chosen_calibration(choice: AnyPath) -> Calibration:
 def _build(kind: Any, value: Any, where: str) -> Any:
     """Make a `kind` from JSON, checking it against the dataclasses' annotations."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is types.UnionType:
+    if origin in (types.UnionType, Union):
         return None if value is None else _build(arguments[0], value, where)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         return _build_dataclass(kind, value, where)

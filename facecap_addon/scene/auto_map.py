@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ..autorig.library import OPENERS
 from ..pipeline.automap import AutoMapReport, Holder, match_targets
 from ..pipeline.bone_names import find_named, role_of
 from ..pipeline.families.makers import CHARACTER_CREATOR
-from ..pipeline.mapping import BoneOffset, Joint, Row
+from ..pipeline.mapping import BoneOffset, Joint, RigMapping, Row
 from .axes import facing, turning_axes
 from .body_map import map_body
-from .character import KEY_MEANINGS, Character, key_names, shape_keys
+from .character import KEY_MEANINGS, Character, coordinates, key_names, shape_keys
+from .face_rig.helper_keys import is_offset, link_helpers
 from .mappings import mapping_of, require_character, set_mapping
 from .properties import FaceCapPerformer as Performer
 from .targets import is_driven, number_properties, property_path, property_places
@@ -27,8 +29,22 @@ _JAW_ANGLE = radians(18)
 
 def auto_map(performer: Performer) -> AutoMapReport:
     """Replace the mapping with one found from the character's names. Captured poses and taught examples stay."""
-    character, before = require_character(performer), mapping_of(performer)
+    character = require_character(performer)
+    for mesh in character.meshes:
+        link_helpers(shape_keys(mesh))
+    mapping, report = found_mapping(character, mapping_of(performer))
+    set_mapping(performer, mapping)
+    if len(performer.examples):
+        refit(performer)
+    performer.report = "\n".join(report.lines())
+    return report
+
+
+def found_mapping(character: Character, before: RigMapping) -> tuple[RigMapping, AutoMapReport]:
     rows, report = match_targets(list(_holders(character)))
+    openers = [name for name in OPENERS if any(name in key_names(mesh) for mesh in character.meshes)]
+    rows += tuple(Row(name.replace("Open", "Blink"), name, invert=True) for name in openers)
+    report = replace(report, matched=(*report.matched, *openers))
     poses = {name: offsets for name, offsets in before.poses.items() if _has_bones(character, offsets)}
     rows += tuple(row for row in before.rows if row.kind == "POSE" and row.target in poses)
 
@@ -48,11 +64,7 @@ def auto_map(performer: Performer) -> AutoMapReport:
 
     bones = map_body(character.armature)
     report = replace(report, body_bones=len(bones))
-    set_mapping(performer, replace(before, rows=rows, poses=poses, bones=bones, **joints))  # type: ignore[arg-type]
-    if len(performer.examples):
-        refit(performer)
-    performer.report = "\n".join(report.lines())
-    return report
+    return replace(before, rows=rows, poses=poses, bones=bones, **joints), report  # type: ignore[arg-type]
 
 
 def _holders(character: Character) -> Iterator[Holder]:
@@ -60,6 +72,7 @@ def _holders(character: Character) -> Iterator[Holder]:
     for mesh in character.meshes:
         keys: Any = shape_keys(mesh)
         free = [name for name in key_names(mesh) if not is_driven(keys, keys.key_blocks[name].path_from_id("value"))]
+        free = [name for name in free if name not in OPENERS and not is_offset(name)]
         stated = json.loads(keys.get(KEY_MEANINGS, "{}"))
         names = {name: own for name, own in stated.items() if set(own) <= set(free)}
         yield Holder("KEY", mesh.name, "", names | {name: {name: 1.0} for name in free if name not in names})
@@ -106,7 +119,7 @@ def _rows_turn_the_eyeballs(rows: tuple[Row, ...], character: Character) -> bool
     for mesh, vertices in eyeballs.items():
         keys: Any = shape_keys(mesh)
         for block in (keys.key_blocks[row.target] for row in gaze if row.target in key_names(mesh)):
-            moved = np.linalg.norm(_points(block) - _points(block.relative_key), axis=1)
+            moved = np.linalg.norm(coordinates(block.data) - coordinates(block.relative_key.data), axis=1)
             if moved[vertices].max() > 0.5 * moved.max():
                 return True
     return not eyeballs
@@ -124,9 +137,3 @@ def _eyeball_vertices(mesh: Object) -> list[int]:
     if not groups:
         return []
     return [v.index for v in vertices if any(part.group in groups and part.weight > 0.9 for part in v.groups)]
-
-
-def _points(block: Any) -> Any:
-    points = np.empty((len(block.data), 3), np.float32)
-    block.data.foreach_get("co", points.ravel())
-    return points

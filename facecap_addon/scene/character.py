@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Key, Object
+
+from ..core.streams import Floats
 
 KEY_MEANINGS = "facecap_key_meanings"
 """On a mesh's shape keys, as JSON: the names that its file gave them, each with its keys and their weights."""
@@ -59,6 +62,13 @@ def _root_of(part: Object) -> Object:
 
 def shape_keys(part: Object) -> Key | None:
     return getattr(part.data, "shape_keys", None)
+
+
+def coordinates(vertices: Any) -> Floats:
+    """(vertices, 3) of a mesh's vertices or a shape key's data."""
+    points = np.empty((len(vertices), 3), np.float32)
+    vertices.foreach_get("co", points.ravel())
+    return points
 
 
 def animation_owners(character: Character) -> list[Any]:

@@ -1,6 +1,6 @@
 """Exports through Blender's own exporters, with the options under which a face's animation survives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -47,15 +47,30 @@ def export(
             raise FaceCapError(f"The animation starts at frame {first}, and exports cannot. Move it to 0 or later")
         expected = [_contents(scene, character, clip.frames - 1, clip) for clip in clips]
         with overridden(scene, frame_end=last, frame_start=first):
-            try:
+            with _exporter_errors():
                 warnings = EXPORTERS[file.suffix.lower()](scene, character, scratch, clips)
-            except (RuntimeError, AttributeError) as error:
-                cause = str(error).strip().splitlines()[-1]
-                raise FaceCapError(f"Blender's exporter failed ({cause}). Check that it is enabled") from error
             frames = scene.frame_end - scene.frame_start
         if span and frames:
             check_export(scratch, expected or [_contents(scene, character, frames)], scene_fps(scene))
     return warnings if span else [*warnings, "The character has no animation yet. Bake a take first"]
+
+
+def export_rig(performer: Performer, path: Path) -> list[str]:
+    """As `.fbx` or `.glb`, with animation only if the character has some."""
+    scene, character = scene_of(performer), require_character(performer)
+    if _animated_range(character):
+        return export(performer, path)
+    with live.suspended(), written_whole(path) as scratch, _exporter_errors():
+        return (_fbx if path.suffix.lower() == ".fbx" else _gltf)(scene, character, scratch, [], is_animated=False)
+
+
+@contextmanager
+def _exporter_errors() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, AttributeError) as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise FaceCapError(f"Blender's exporter failed ({cause}). Check that it is enabled") from error
 
 
 def _animated_range(character: Character) -> tuple[int, int] | None:
@@ -100,7 +115,7 @@ def _gathered(scene: Scene, character: Character) -> Iterator[str]:
         yield collection.name
 
 
-def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
+def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip], *, is_animated: bool = True) -> list[str]:
     with _gathered(scene, character) as collection, ExitStack() as undo:
         # Applying any modifier drops a mesh's shape keys. Meshes without keys keep theirs.
         for modifier in (modifier for mesh in character.meshes for modifier in mesh.modifiers):
@@ -111,6 +126,7 @@ def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
             filepath=str(path),
             collection=collection,
             add_leaf_bones=False,
+            bake_anim=is_animated,
             # Left at their defaults, the next three silently lose shape key curves.
             bake_anim_use_all_actions=False,
             bake_anim_use_nla_strips=bool(clips),
@@ -121,7 +137,7 @@ def _fbx(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
     return _modifier_warnings(character)
 
 
-def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> list[str]:
+def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip], *, is_animated: bool = True) -> list[str]:
     # The exporter multiplies by the rate's base where it should divide, which would play 29.97 fps as 30.03.
     true_rate = overridden(scene.render, fps_base=1 / scene.render.fps_base)
     named = overridden(scene, name=path.stem)  # A sampled animation is called after the scene.
@@ -129,6 +145,7 @@ def _gltf(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> 
         bpy.ops.export_scene.gltf(
             filepath=str(path),
             collection=collection,
+            export_animations=is_animated,
             # Sampling the scene, unlike the active actions, also gets the NLA and keys that drivers move.
             export_animation_mode="NLA_TRACKS" if clips else "SCENE",
             export_anim_scene_split_object=False,
@@ -177,4 +194,8 @@ def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
     return [BVH_WARNING] if character.meshes else []
 
 
-EXPORTERS = {".fbx": _fbx, ".glb": _gltf, ".bvh": _bvh}
+EXPORTERS: dict[str, Callable[[Scene, Character, Path, list[Clip]], list[str]]] = {
+    ".fbx": _fbx,
+    ".glb": _gltf,
+    ".bvh": _bvh,
+}

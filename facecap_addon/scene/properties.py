@@ -22,6 +22,7 @@ from ..pipeline.calibration import MAX_MARGIN, Calibration
 from ..pipeline.mapping import DEFAULT_NECK_SHARE
 from ..pipeline.performance import DEFAULT_SMOOTHING
 from . import table_properties
+from .face_rig import properties as face_rig_properties
 from .settings import PATH, factor, performer_of, setting
 from .table_properties import FaceCapBodyBone, FaceCapJoint, FaceCapPose, FaceCapRecord, FaceCapRow, FaceCapStrengths
 
@@ -157,6 +158,8 @@ class FaceCapPerformer(PropertyGroup):
     plant_feet: setting(BoolProperty, "Plant Feet", "In a bake, hold a foot still while it stands", default=True)
     corrections: PointerProperty(type=FaceCapCorrections)
 
+    autorig: PointerProperty(type=face_rig_properties.FaceCapAutoRig)
+
     rows: CollectionProperty(type=FaceCapRow)
     active_row: IntProperty(name="Row", options=set())
     report: StringProperty(description="What Auto Map found")
@@ -256,6 +259,7 @@ class FaceCapSettings(PropertyGroup):
 
 CLASSES = (
     *table_properties.CLASSES,
+    *face_rig_properties.CLASSES,
     FaceCapPart,
     FaceCapRange,
     FaceCapCalibration,

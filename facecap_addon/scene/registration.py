@@ -9,6 +9,7 @@ from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
 from . import journal, live, properties, revision, scrubbing, takes
+from .face_rig.properties import FaceCapHead
 
 
 def _before_load(*_: object) -> None:
@@ -74,6 +75,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "frame_change_post": _after_frame_change,
 }
 _Scene: Any = bpy.types.Scene
+_Object: Any = bpy.types.Object
 
 
 def register() -> None:
@@ -82,6 +84,7 @@ def register() -> None:
     for cls in properties.CLASSES:
         bpy.utils.register_class(cls)
     _Scene.facecap = PointerProperty(type=properties.FaceCapSettings)
+    _Object.facecap_head = PointerProperty(type=FaceCapHead)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(persistent(handler))
     journal.look_for_unclaimed()
@@ -101,6 +104,6 @@ def unregister() -> None:
     _before_load()
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
-    del _Scene.facecap
+    del _Scene.facecap, _Object.facecap_head
     for cls in reversed(properties.CLASSES):
         bpy.utils.unregister_class(cls)

@@ -19,7 +19,15 @@ from .properties import FaceCapPerformer as Performer
 
 def open_rig(path: AnyPath) -> Performer:
     """Replace the open file with a `.blend`, `.fbx`, `.glb` or `.vrm`. Returns its own performer, or a new one."""
-    file = Path(path).absolute()
+    return _open_character(Path(path).absolute(), needs_a_rig=True)
+
+
+def open_head(path: AnyPath) -> Performer:
+    """The same for a character that may be no more than meshes, as in an `.obj`."""
+    return _open_character(Path(path).absolute(), needs_a_rig=False)
+
+
+def _open_character(file: Path, *, needs_a_rig: bool) -> Performer:
     with _reading(file):
         _open(file)
         if (performer := active_performer()) and performer.character:
@@ -27,10 +35,12 @@ def open_rig(path: AnyPath) -> Performer:
         objects = current_scene().objects
         meshes = sorted((part for part in objects if key_names(part)), key=lambda mesh: -len(key_names(mesh)))
         chosen = meshes or sorted((part for part in objects if part.type == "ARMATURE"), key=_weight, reverse=True)
-        if not chosen:
-            raise FaceCapError("It has no shape keys and no armature. Choose a rigged character")
+        if not chosen and needs_a_rig:
+            raise FaceCapError("It has no shape keys and no armature. Run `facecap autorig` on it first")
         # Loose meshes may be teeth or hair; what belongs to another armature is another character.
         loose = [part for part in objects if part.type == "MESH" and part.visible_get()]
+        if not (chosen := chosen or loose):
+            raise FaceCapError("It has no visible mesh. Choose a file with a head")
         return add_performer(chosen[0], *(part for part in loose if not find_character([part]).armature))
 
 
@@ -48,7 +58,7 @@ def _open(file: Path) -> None:
 
 
 def import_character(path: AnyPath) -> list[Object]:
-    """Add the objects of an `.fbx`, `.glb` or `.vrm` to the scene."""
+    """Add the objects of an `.obj`, `.fbx`, `.glb` or `.vrm` to the scene."""
     file, before = blender_path(path), set(bpy.data.objects)
     with _reading(file):
         _import(file)
@@ -69,6 +79,8 @@ def _reading(file: Path) -> Iterator[None]:
 def _import(file: Path) -> None:
     if file.suffix.lower() == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(file))
+    elif file.suffix.lower() == ".obj":
+        bpy.ops.wm.obj_import(filepath=str(file))
     elif file.suffix.lower() in (".glb", ".gltf", ".vrm"):
         before, objects = set(bpy.data.meshes), set(bpy.data.objects)
         bpy.ops.import_scene.gltf(filepath=str(file), disable_bone_shape=True)
@@ -77,7 +89,7 @@ def _import(file: Path) -> None:
             for armature in (part for part in set(bpy.data.objects) - objects if part.type == "ARMATURE"):
                 armature[HUMANOID_BONES] = json.dumps(humanoid)
     else:
-        raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb or .vrm")
+        raise FaceCapError("This is not a kind of rig that FaceCap opens. Choose a .blend, .fbx, .glb, .vrm or .obj")
 
 
 def _note_key_meanings(meshes: Iterable[Any], by_mesh: dict[str, vrm.KeyMeanings]) -> None:

@@ -66,8 +66,8 @@ class FACECAP_OT_use_selected(FaceCapOperator):
 class FACECAP_OT_import_character(FileOperator):
     bl_idname = "facecap.import_character"
     bl_label = "Import Character"
-    bl_description = "Import an FBX, glTF or VRM and map it. A VRM keeps the key names that Blender's importer drops"
-    filter_glob: hidden_text("*.fbx;*.glb;*.gltf;*.vrm")
+    bl_description = "Import an FBX, glTF, VRM or OBJ and map it. A VRM keeps key names that Blender's importer drops"
+    filter_glob: hidden_text("*.fbx;*.glb;*.gltf;*.vrm;*.obj")
 
     @classmethod
     def obstacle(cls, context: Context) -> str:

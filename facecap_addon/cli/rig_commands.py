@@ -1,0 +1,43 @@
+"""The command that rigs a head."""
+
+from argparse import Namespace
+
+from .. import api
+from ..core.errors import FaceCapError, about_file
+from ..core.files import refuse_overwriting
+from ..core.progress import finish
+from .output import Percent, progress, quiet_blender, say, warn
+
+_OUTPUTS = (".blend", ".fbx", ".glb")
+
+
+def autorig(options: Namespace) -> None:
+    """Give a head facial shape keys, mapped and ready to perform."""
+    suffix = options.output.suffix.lower()
+    if suffix not in _OUTPUTS:
+        raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_OUTPUTS)}")
+    refuse_overwriting(options.output, filter(None, [options.landmarks, None if suffix == ".blend" else options.head]))
+    if options.save_landmarks and options.save_landmarks.suffix.lower() != ".json":
+        raise FaceCapError(f"{options.save_landmarks}: Feature points are saved as JSON. End the name with .json")
+    with quiet_blender():
+        progress(f"Opening {options.head}")
+        api.active_performer()  # Loads Blender, or says why it cannot.
+        from ..scene.export import export_rig
+        from ..scene.face_rig.generate import generating
+        from ..scene.face_rig.points import save_points
+        from ..scene.rig_files import open_head, save_blend
+
+        performer = open_head(options.head)
+        steps = generating(performer, keys=options.keys, in_betweens=options.in_betweens, landmarks=options.landmarks)
+        with about_file(options.head):
+            report = finish(steps, Percent())
+        if options.save_landmarks:
+            save_points(performer, options.save_landmarks.absolute())
+        progress(f"Writing {options.output}")
+        if suffix == ".blend":
+            save_blend(options.output)
+        else:
+            warn(export_rig(performer, options.output.absolute()))
+    say("\n".join(report.lines()))
+    for path in filter(None, [options.save_landmarks, options.output]):
+        say(f"Wrote {path}")
