@@ -63,9 +63,9 @@ SIDED = {
         noseFold=(1.2, 1, 2.4), lipUpperTopSide=(0.8, 0, 1.4), lipUpperSide=(0.6, 0, 1), cheek=(0.5, -1, 1.2),
     ),
     "mouthSmile": _left(  # 12
-        mouthCorner=(6.5, 2.2, 8), mouthSide=(5.5, -0.8, 7.4), lipUpperSide=(3.6, 1.8, 3.8), lipLowerSide=(3.6, 2, 3.4),
-        lipUpperTopSide=(3.4, 1.4, 3.4), lipLowerBottomSide=(3, 1.8, 3), lipUpper=(0.8, 1.1, 0.9),
-        lipLower=(0.8, 1.2, 0.7), lipUpperTop=(0.7, 1, 0.7), lipLowerBottom=(0.7, 1.1, 0.8), noseFold=(3.2, -1.4, 4.6),
+        mouthCorner=(6.5, 2.2, 8), mouthSide=(5.5, -0.8, 7.4), lipUpperSide=(3.6, 1.8, 3.8), lipLowerSide=(3.6, 1.8, 4),
+        lipUpperTopSide=(3.4, 1.4, 3.4), lipLowerBottomSide=(3, 1.8, 3.3), lipUpper=(0.8, 1.1, 0.9),
+        lipLower=(0.8, 1.1, 1), lipUpperTop=(0.7, 1, 0.7), lipLowerBottom=(0.7, 1.1, 0.8), noseFold=(3.2, -1.4, 4.6),
         cheek=(2, -3, 4.2), cheekLow=(2.6, -2.4, 4.4), cheekbone=(0.8, -1.2, 2), underEye=(0.4, -1.2, 1.6),
         noseWing=(1.3, 0.6, 1.4), noseBase=(0.3, 0.2, 0.2), chinSide=(1.6, 0.4, 2.4), jawline=(1.2, -0.4, 2.4),
         chinCrease=(0.4, 0.4, 0.6), chin=(0.2, 0.1, 0.4), lowerLid=0.06,
@@ -128,7 +128,7 @@ SIDED = {
     "eyeLookOut": _left(gazeSide=30),  # 61
     "eyeLookIn": _left(gazeSide=-30),  # 62
     "eyeLookUp": _left(gazeUp=22, upperLid=-0.2, lowerLid=0.1),  # 63
-    "eyeLookDown": _left(gazeUp=-25, upperLid=0.32, lowerLid=-0.12),  # 64
+    "eyeLookDown": _left(gazeUp=-25, upperLid=0.24, lowerLid=-0.12),  # 64
     "jaw": _left(jawSide=9),  # 30
     "mouth": _left(
         mouthCorner=(8, 0.6, 2), mouthSide=(6, -0.8, 1.8), lipUpperSide=(8.5, 0.4, 1), lipLowerSide=(8.5, 0.4, 1),

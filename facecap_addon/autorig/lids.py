@@ -69,7 +69,7 @@ class Lids:
         reach = np.where(is_upper, min(0.75 * height + 8, 0.9 * self._room), 0.4 * height + 8)
         reach *= 1 + ramp(proud, 0.5, -1.5) * is_upper  # The lining goes farther back than the skin.
         self._weights = ramp(distance, reach, -0.3 * reach) / ramp(np.zeros(1), 1, -0.3)
-        self._weights *= np.abs(sides) * ramp(np.abs(angle), 2.0, 1.3) * ramp(np.abs(across), 1.8, 1)
+        self._weights *= np.minimum(4 * np.abs(sides), 1) * ramp(np.abs(angle), 2.0, 1.3) * ramp(np.abs(across), 1.8, 1)
         # Far from its edge, a lid forgets the outline's every kink.
         opening, bell = np.interp(x, outline.xs, (top - bottom).clip(0)), ramp(np.abs(across), 1.7, 0.2) * widest
         self._openings = opening + (bell - opening) * ramp(distance, 1, 0.6 * reach)
@@ -123,7 +123,9 @@ class Lids:
         turns = (closed - parted) * np.where(self._is_upper, -1, 1) * self._weights
         angle, radius = self._polar(points)
         # The fold above an open eye lies flat when it closes.
-        after = radius + 2 * self._slack * turns.clip(-0.5, 0) + self._swell * closing**2 * ramp(np.abs(turns), 0, 0.25)
+        after = radius + 2 * self._slack * turns.clip(-0.5, 0)
+        # The upper lid closes in front of the lower, which a squint may lift at the same time.
+        after += self._swell * closing**2 * ramp(np.abs(turns), 0, 0.12) * np.where(self._is_upper, 1, 0.3)
         back = radius * np.cos(angle) - after * np.cos(angle + turns)
         return np.column_stack([back, after * np.sin(angle + turns) - radius * np.sin(angle)])
 

@@ -28,7 +28,7 @@ TWEAKS = {
         1, Pose.of(lidUpperInnerLeft=(0, -2, -1), lidUpperLeft=(0, -1.5, 0), lidUpperOuterLeft=(0, -1, 0))
     ),
     "eyeSquintLeft": Tweak(0.8),
-    "eyeLookDownLeft": Tweak(0.6),
+    "eyeLookDownLeft": Tweak(0.8),
     "eyeWideLeft": Tweak(0.8),
     "eyeLookUpLeft": Tweak(0.7),
     "mouthFrownLeft": Tweak(1.3),

@@ -28,7 +28,6 @@ FINISHES = {
 }
 TWEAKS = {
     "eyeBlinkLeft": Tweak(1, Pose.of(lowerLidLeft=0.12)),  # Presses the corners shut.
-    "eyeLookDownLeft": Tweak(0.7),  # Leaves room for a blink on top of it.
     "cheekPuff": Tweak(1.5),  # Full cheeks hide a small puff.
 }
 
