@@ -19,7 +19,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def keyed_mesh(keys: Iterable[str]) -> Any:
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=99, y_subdivisions=99)
     mesh: Any = bpy.context.object
     for name in ("Basis", *keys):
         mesh.shape_key_add(name=name, from_mix=False).value = 0

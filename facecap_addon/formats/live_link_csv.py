@@ -43,7 +43,8 @@ def read(source: TakeInput) -> Take | None:
     columns = _value_columns(table)
     found = Stream(FACE, tuple(columns), times, table.numbers(list(columns.values())).astype(np.float32))
     values = found.select(live_link.VALUES).values
-    values[~np.nan_to_num(values).any(axis=1) & (table.texts(1) == "0")] = np.nan
+    blank = np.flatnonzero(~np.nan_to_num(values).any(axis=1)).tolist()
+    values[[row for row in blank if table.cells(row)[1:2] == ["0"]]] = np.nan
     face, head = live_link.split(values)
     streams = [Stream(FACE, ARKIT + GAZE, times, face).without_absent_channels()]
     if not np.isnan(head).all():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -10,6 +11,7 @@ from uuid import uuid4
 import bpy
 from bpy.types import Scene
 
+from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath, refuse_overwriting
 from ..core.streams import BODY
@@ -68,7 +70,20 @@ def reading_of(entry: FaceCapTake) -> ReadOptions:
 
 def load_take(entry: FaceCapTake) -> Take:
     packed = entry.packed and take_file.read(TakeInput(entry.packed.get(PACKED, b""), ReadOptions()))
-    return (packed or read_take(file_of(entry), reading_of(entry))).corrected(corrections_of(entry))
+    return (packed or _read(file_of(entry), reading_of(entry))).corrected(corrections_of(entry))
+
+
+def _read(path: Path, options: ReadOptions) -> Take:
+    if not path.is_file():
+        return read_take(path, options)
+    stamps = (own.stat() for own in (path, path.parent))  # The folder may gain a neutral pose.
+    return _read_once(path, options, *((stamp.st_mtime_ns, stamp.st_ctime_ns, stamp.st_size) for stamp in stamps))
+
+
+@lru_cache(maxsize=1)
+def _read_once(path: Path, options: ReadOptions, *_stamps: tuple[int, ...]) -> Take:
+    """A take is mostly baked just after it was added, and then again with other settings."""
+    return read_take(path, options)
 
 
 def _entries() -> Iterator[FaceCapTake]:
@@ -84,7 +99,7 @@ def listed_files() -> Iterator[Path]:
 def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake:
     """List a file, take folder or zip as one of the performer's takes. It stays where it is."""
     file, options = blender_path(path), read_options(**reading)
-    take = read_take(file, options)
+    take = _read(file, replace(options, corrections=Corrections()))
     entry = _list(performer, file, take.duration, BODY in take.streams, uuid4().hex)
     for name in ("rate", "timecode_base", "subject"):
         if value := getattr(options, name):
@@ -140,6 +155,7 @@ def relist_recordings() -> None:
 
 def forget_recordings() -> None:
     _recorded.clear()
+    _read_once.cache_clear()
 
 
 def remove_take(performer: Performer, index: int) -> None:

@@ -1,10 +1,8 @@
-"""Our own work per live tick, from reading the socket to setting the keys, beside a bare loop that sets as many."""
+"""A live tick, from reading the socket to setting the keys, beside a bare loop that sets as many."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 from typing import Any
 
@@ -20,9 +18,9 @@ from facecap_addon.formats.takes import write_take
 from facecap_addon.pipeline.mapping import BoneOffset, Row
 from facecap_addon.scene.mappings import mapping_of, set_mapping
 
-from .harness import finish, keyed_mesh
+from ..harness import keyed_mesh
 
-TICKS = 500
+TICKS = 200
 
 
 def write_busy_take(path: Path, rate: int) -> None:
@@ -67,45 +65,47 @@ def heavy_character() -> Any:
 
 
 def measure(performer: Any, take: Path, pause: float) -> str:
-    """Only ticks that had a new sample count. `pause` is the idle time before each tick and each bare loop."""
+    """The two take turns, and only ticks that had a new sample count. `pause` is the idle time before each."""
     meshes = [part.data.shape_keys for part in performer.character.children]
     names = dict.fromkeys(row.target for row in performer.rows)
     targets = [(keys, name) for keys in meshes for name in names if name in keys.key_blocks]
+    shown: list[float] = []
 
-    def bare_loop() -> None:
-        for keys, name in targets:
-            keys.key_blocks[name].value = 0.5
+    def bare_loop() -> bool:
+        for (keys, name), value in zip(targets, shown, strict=True):
+            keys.key_blocks[name].value = value
+        return True
 
-    def timed(work: Callable[[], object]) -> tuple[float, object]:
-        if pause:
-            sleep(pause)
+    def timed(work: Callable[[], bool]) -> tuple[float, float] | None:
+        sleep(pause)
         start = perf_counter()
-        result = work()
-        return (perf_counter() - start) * 1000, result
+        if not work():
+            return None
+        own = perf_counter() - start
+        bpy.context.evaluated_depsgraph_get()
+        return own * 1000, (perf_counter() - start) * 1000
 
     performer.source.kind, performer.source.path = "replay", str(take)
     api.connect(performer)
-    ticks = (timed(api.tick) for _ in count())
-    ours = list(islice((spent for spent, moved in ticks if moved), TICKS))
+    rounds = []
+    while len(rounds) < TICKS:
+        if ours := timed(api.tick):
+            shown = [keys.key_blocks[name].value for keys, name in targets]
+            rounds.append((ours, timed(bare_loop)))
     api.disconnect(performer)
-    bare = [timed(bare_loop)[0] for _ in range(TICKS // 5)]
-    median, slow = np.percentile(ours, (50, 99))
-    return f"median {median:.2f} ms, 99% {slow:.2f} ms; bare loop over {len(targets)} keys {np.median(bare):.2f} ms"
+    (own, whole), (bare_own, bare_whole) = np.median(np.array(rounds), axis=0)
+    return (
+        f"{own:.2f} ms against {bare_own:.2f}; with the depsgraph {whole:.2f} against {bare_whole:.2f}, "
+        f"{whole / bare_whole - 1:+.0%} (target +15%)"
+    )
 
 
-def main() -> None:
-    with TemporaryDirectory() as folder:
-        fast, real = Path(folder) / "fast.take", Path(folder) / "real.take"
-        write_busy_take(fast, 400)
-        write_busy_take(real, 60)
-        for build in (plain_character, heavy_character):
-            bpy.ops.wm.read_homefile(use_empty=True)
-            performer = build()
-            print(build.__doc__)
-            print("  back to back (warm caches):", measure(performer, fast, 0))
-            print("  idle for 1/60 s in between:", measure(performer, real, 1 / 60))
-    finish()
-
-
-if __name__ == "__main__":
-    main()
+def report(folder: Path) -> None:
+    for build in (plain_character, heavy_character):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        performer = build()
+        print(f"A live tick beside bare key setting. {build.__doc__}")
+        # Each tick then finds about one new sample, as it does under the timer.
+        for label, rate, pause in (("back to back", 120, 0), ("after a pause", 30, 1 / 90)):
+            write_busy_take(take := folder / f"{build.__name__}_{rate}.take", rate)
+            print(f"  {label}: {measure(performer, take, pause)}")
