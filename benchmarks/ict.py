@@ -60,11 +60,16 @@ def mean_head() -> Head:
     return Head(base["neutral"] @ _TO_OUR_AXES, shapes, base["triangles"], regions, base["landmarks68"])
 
 
+def identity_modes() -> Floats:
+    """(100, vertices, 3), each at one standard deviation."""
+    return np.load(_FOLDER / "identity.npz")["deltas"].astype(np.float32) @ _TO_OUR_AXES
+
+
 def identity(seed: int) -> Head:
     """A random person, the same for the same seed."""
-    modes = np.load(_FOLDER / "identity.npz")["deltas"].astype(np.float32)
+    modes = identity_modes()
     amounts = np.random.default_rng(seed).standard_normal(len(modes), np.float32)
-    return replace(mean_head(), neutral=mean_head().neutral + np.tensordot(amounts, modes, 1) @ _TO_OUR_AXES)
+    return replace(mean_head(), neutral=mean_head().neutral + np.tensordot(amounts, modes, 1))
 
 
 def playable(weights: Floats) -> Floats:

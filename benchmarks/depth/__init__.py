@@ -1,0 +1,1 @@
+"""The depth tracker against simulated and real Kinect frames."""

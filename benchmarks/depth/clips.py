@@ -1,0 +1,70 @@
+"""Real takes, played by ICT identities that move their heads."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from facecap_addon.core import rotations
+from facecap_addon.core.streams import Floats
+
+from ..ict import playable
+from ..real_takes import recordings
+from .simulator import PLACE, Shot, Sitter
+
+RATE, _FRAMES = 30, 360
+_CACHE = Path(__file__).parents[2] / ".cache" / "depth-1"
+_SWAY = np.array([*np.radians([22, 10, 7]), 0.05, 0.04, 0.02])
+"""Yaw, pitch and roll, then meters."""
+
+
+@cache
+def takes() -> dict[str, Floats]:
+    """(frames, ARKIT) at RATE. They rest at 0, since no tracker can tell a constant weight from a face's own form."""
+    return {
+        name: playable(face.values[:: round(rate / RATE)] - np.percentile(face.values, 10, axis=0))
+        for name, rate, face in recordings()
+    }
+
+
+class Clip(NamedTuple):
+    take: str
+    second: int
+    identity: int
+
+    @property
+    def weights(self) -> Floats:
+        return takes()[self.take][self.second * RATE :][:_FRAMES]
+
+    @property
+    def motion(self) -> tuple[Floats, Floats]:
+        """(frames, 4) rotations and (frames, 3) places."""
+        random = np.random.default_rng(self.identity)
+        seconds = np.arange(len(self.weights))[:, np.newaxis, np.newaxis] / RATE
+        waves = np.sin(2 * np.pi * (seconds * random.uniform(0.1, 0.5, (2, 6)) + random.random((2, 6))))
+        sway = 0.6 * waves.sum(axis=1) * _SWAY
+        return rotations.from_angles(sway[:, :3]), PLACE + sway[:, 3:]
+
+    def shots(self) -> list[Shot]:
+        path = _CACHE / f"{self.take}-{self.second}-{self.identity}.npz"
+        if not path.exists():
+            shots = list(map(Sitter(self.identity).shoot, self.weights, *self.motion))
+            _CACHE.mkdir(parents=True, exist_ok=True)
+            np.savez_compressed(partial := path.with_suffix(".part.npz"), *map(np.array, zip(*shots, strict=True)))
+            partial.replace(path)
+        with np.load(path) as file:
+            return list(map(Shot, *file.values()))
+
+
+TUNING = (
+    Clip("MySlate_166_iPhone_cal", 0, 1),
+    Clip("MySlate_166_iPhone_cal", 15, 2),
+    Clip("take_24", 0, 3),
+    Clip("take_24", 13, 4),
+)
+HELD_OUT = (
+    *(Clip("range_of_motion_30fps", 20 * index, 101 + index) for index in range(6)),
+    Clip("face_lost_30fps", 0, 107),
+    Clip("take_1", 0, 108),
+)

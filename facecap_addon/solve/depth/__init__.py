@@ -1,0 +1,1 @@
+"""Head pose and weights from depth pictures."""

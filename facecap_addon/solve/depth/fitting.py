@@ -1,0 +1,68 @@
+"""Steps that bring a face's pose and weights nearer to a picture."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import rotations
+from ...core.streams import Floats
+from ..face.weights import Cost
+from ..rigid import Rigid
+from .matching import Frame, Matches, Trust, match
+from .model import blend
+
+Solver = Callable[[Cost, Floats], Floats]
+
+
+class Rig(NamedTuple):
+    """One person's face and shapes, laid out as in DepthModel."""
+
+    neutral: Floats
+    shapes: Floats
+
+    def posed(self, weights: Floats) -> Floats:
+        return self.neutral + blend(weights, self.shapes)
+
+
+class State(NamedTuple):
+    pose: Rigid
+    weights: Floats
+
+
+def moved(pose: Rigid, step: Floats) -> Rigid:
+    """By (6,): a rotation vector and a shift, in the head's own axes."""
+    return Rigid(pose.turn @ rotations.to_matrix(rotations.from_vector(step[:3])), pose.shift + pose.turn @ step[3:6])
+
+
+def fit_pose(face: Floats, pose: Rigid, frame: Frame, trust: Trust, steps: int) -> Rigid:
+    for _ in range(steps):
+        pose = moved(pose, np.linalg.solve(*match(face, pose, frame, trust).equations()))
+    return pose
+
+
+def fit_expression(
+    rig: Rig, state: State, frame: Frame, trust: Trust, prior: Cost, solver: Solver, steps: int
+) -> tuple[State, Matches]:
+    """The pose stays free meanwhile, or it would keep the part of the expression that it had explained."""
+    pose, weights = state
+    for _ in range(steps):
+        curvature, pull = match(rig.posed(weights), pose, frame, trust).equations(rig.shapes)
+        left, left_pull, following = without_first(6, curvature, pull)
+        solved = solver(Cost(left, left_pull + left @ weights) + prior, weights)
+        pose, weights = moved(pose, following @ np.append(weights - solved, 1)), solved
+    return State(pose, weights), match(rig.posed(weights), pose, frame, trust)
+
+
+def without_first(count: int, curvature: Floats, pull: Floats) -> tuple[Floats, Floats, Floats]:
+    """The equations of the later unknowns, when the first ones follow them at their best.
+
+    The third result gives the step of the first ones, from the negated step of the others and a final 1.
+    """
+    coupling = curvature[count:, :count]
+    following = np.linalg.solve(curvature[:count, :count], np.column_stack([coupling.T, pull[:count]]))
+    return (
+        curvature[count:, count:] - coupling @ following[:, :-1],
+        pull[count:] - coupling @ following[:, -1],
+        following,
+    )

@@ -1,0 +1,72 @@
+"""A face as the depth tracker sees it: points on the skin, and how expressions and identities move them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.channels import ARKIT
+from ...core.streams import Floats
+
+CHANNELS = tuple(name for name in ARKIT if not name.startswith(("eyeLook", "tongue")))
+
+_PAIRED = {
+    "eyeOuter": (263, 33),
+    "eyeInner": (362, 133),
+    "lidUpper": (386, 159),
+    "lidLower": (374, 145),
+    "browInner": (336, 107),
+    "brow": (334, 105),
+    "browOuter": (300, 70),
+    "mouthCorner": (291, 61),
+    "lipUpperSide": (311, 81),
+    "lipLowerSide": (402, 178),
+}
+MARKS = {
+    **{f"{stem}Left": left for stem, (left, _) in _PAIRED.items()},
+    **{f"{stem}Right": right for stem, (_, right) in _PAIRED.items()},
+    "noseTip": 4,
+    "noseBase": 2,
+    "lipUpperTop": 0,
+    "lipUpper": 13,
+    "lipLower": 14,
+    "lipLowerBottom": 17,
+    "chinBottom": 152,
+}
+"""The feature points that landmarks pull on, and MediaPipe's number for each."""
+
+
+@dataclass(frozen=True, eq=False)
+class DepthModel:
+    """A face is (3, 3, points): the places and two tangents, each as X, Y and Z. The tangents give the normals.
+
+    It is in meters, upright and facing -Y, around the head's middle. The last points are the MARKS.
+    """
+
+    key: str
+    """Tells whether a saved identity belongs to this model."""
+    neutral: Floats
+    """A face."""
+    shapes: Floats
+    """(CHANNELS, face): offsets at a weight of 1."""
+    modes: Floats
+    """(modes, face): the ways in which people differ, each at one standard deviation."""
+    names: tuple[str, ...] = CHANNELS
+
+    @property
+    def skin_count(self) -> int:
+        return self.neutral.shape[-1] - len(MARKS)
+
+    def mark(self, name: str) -> Floats:
+        """(3,)."""
+        return self.neutral[0, :, self.skin_count + list(MARKS).index(name)]
+
+
+def blend(amounts: Floats, faces: Floats) -> Floats:
+    return (amounts.astype(np.float32) @ faces.reshape(len(faces), -1)).reshape(faces.shape[1:])
+
+
+def normals_of(face: Floats) -> Floats:
+    """(3, points), pointing out of the skin."""
+    (ax, ay, az), (bx, by, bz) = face[1:]
+    normals = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    return normals / np.sqrt((normals**2).sum(axis=0) + 1e-30)

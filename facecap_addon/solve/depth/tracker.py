@@ -1,0 +1,169 @@
+"""Follows one face through depth pictures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core import rotations
+from ...core.errors import FaceCapError
+from ...core.streams import Floats
+from ..face.weights import Cost, cheapest
+from . import search
+from .adaptation import Adaptation
+from .camera import Depth, Intrinsics, Patch
+from .examples import Example, Hold, refined
+from .fitting import Rig, Solver, State, fit_expression, fit_pose
+from .identity import Identity, restored, stored
+from .matching import Frame, Matches, Trust, match
+from .model import MARKS, DepthModel
+from .prior import STEP_SECONDS, AnimationPrior, default_prior
+
+_ROUGH = Trust(redundancy=6, mark_error=0.004, least_scatter=0.003)
+_FINE = Trust(redundancy=3, mark_error=0.0012)
+_SPARSITY = 4.0
+_FIRST_ROUNDS = 6
+_DOTS = 60
+_LANDMARKS = list(MARKS.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Tracked:
+    weights: Floats
+    """By the model's names."""
+    rotation: Floats
+    """(4,). The identity faces the camera, along its axis."""
+    position: Floats
+    """(3,), meters: the head's middle, from the camera."""
+    residual: float
+    """Meters: the RMS distance from the fitted skin to the readings."""
+    dots: Floats
+    """(dots, 2), pixels: points on the fitted skin."""
+
+
+class Aids(NamedTuple):
+    """What helps the pictures along. A benchmark takes each away, to measure it."""
+
+    solver: Solver = cheapest
+    sparsity: bool = True
+    smoothness: bool = True
+    animation: bool = True
+    adaptation: bool = True
+
+
+_ALL_AIDS = Aids()
+
+
+class DepthTracker:
+    def __init__(
+        self,
+        model: DepthModel,
+        intrinsics: Intrinsics,
+        *,
+        prior: AnimationPrior | None = None,
+        identity: Any = None,
+        aids: Aids = _ALL_AIDS,
+    ) -> None:
+        self.model, self.intrinsics, self._aids = model, intrinsics, aids
+        prior, self._rest = prior or default_prior(), np.zeros(len(model.names))
+        poses, steps = (prior.poses, prior.steps) if aids.animation else _indifferent(prior)
+        self._likely = Cost.toward(self._rest, np.linalg.inv(poses))
+        self._likely += Cost.of_use(self._rest + _SPARSITY * aids.sparsity)
+        self._steadiness = np.linalg.inv(steps) * aids.smoothness
+        known = restored(model, identity)
+        self._adaptation = Adaptation(model, self._likely, known and (known.amounts, known.details))
+        self._examples: list[Example] = known.examples if known else []
+        self._hold: Hold | None = None
+        self._rig = self._learned_rig()
+        self._last: State | None = None
+        self._seconds = -np.inf
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return stored(self.model, Identity(self._adaptation.amounts, self._adaptation.details, self._examples))
+
+    def hold(self, meaning: Mapping[str, float] | None) -> None:
+        """The performer now holds these weights; an empty mapping is the face at rest. None ends it."""
+        if self._hold and (example := self._hold.example()):
+            others = [other for other in self._examples if not np.allclose(other.meaning, example.meaning, atol=0.01)]
+            self._examples = [*others, example]
+        self._hold = Hold(meaning) if meaning is not None and Hold(meaning).is_visible else None
+        self._rig = self._learned_rig()
+
+    def track(self, depth: Depth, seconds: float, landmarks: Floats | None = None) -> Tracked | None:
+        """`landmarks` are MediaPipe's (478, 2), in this picture's pixels. None means that no face is seen."""
+        if depth.shape != (self.intrinsics.height, self.intrinsics.width):
+            raise FaceCapError(
+                f"The depth picture is {depth.shape[1]} x {depth.shape[0]}, but the intrinsics are for "
+                f"{self.intrinsics.width} x {self.intrinsics.height}. Use the depth camera's own intrinsics"
+            )
+        marks = None
+        if landmarks is not None and np.isfinite(landmarks).all():
+            marks = self.intrinsics.rays(landmarks[_LANDMARKS])
+        found = self._follow(depth, marks, seconds - self._seconds) or self._find(depth, marks)
+        if found is None:
+            self._last = None
+            return None
+        frame, state, matches = found
+        self._last, self._seconds = state, seconds
+        dots = self._rig.posed(state.weights)[0].T[: self.model.skin_count][matches.close]
+        self._learn(frame, state, matches)
+        return Tracked(
+            state.weights,
+            rotations.continuous(rotations.from_matrix(state.pose.turn)[np.newaxis])[0],
+            state.pose.shift,
+            matches.residual,
+            self.intrinsics.pixels(state.pose(dots[:: max(len(dots) // _DOTS, 1)])),
+        )
+
+    def _follow(self, depth: Depth, marks: Floats | None, elapsed: float) -> tuple[Frame, State, Matches] | None:
+        if self._last is None:
+            return None
+        pose, weights = self._last
+        frame = Frame(Patch(depth, self.intrinsics, pose.shift), marks)
+        pose = fit_pose(self._rig.posed(weights), pose, frame, _ROUGH, steps=2)
+        prior = self._likely + Cost.toward(weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4))
+        state, matches = fit_expression(self._rig, State(pose, weights), frame, _FINE, prior, self._aids.solver, 3)
+        return (frame, state, matches) if matches.agreement > 0.35 and matches.contradiction < 0.15 else None
+
+    def _find(self, depth: Depth, marks: Floats | None) -> tuple[Frame, State, Matches] | None:
+        guesses = [] if marks is None else search.from_landmarks(self.model, depth, self.intrinsics, marks)
+        for pose in guesses or search.from_depth(self.model, depth, self.intrinsics):
+            frame = Frame(Patch(depth, self.intrinsics, pose.shift), marks)
+            pose = fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=6)
+            if match(self._rig.neutral, pose, frame, _ROUGH).agreement < 0.4:
+                continue
+            state, solver = State(pose, self._rest), self._aids.solver
+            state, matches = fit_expression(self._rig, state, frame, _ROUGH, self._likely, solver, steps=4)
+            if not self._is_face(matches):
+                continue
+            if self._adapts and not self._adaptation.has_begun:
+                state = self._adaptation.begin(frame, state, _FIRST_ROUNDS)
+                self._rig = self._learned_rig()
+            return frame, *fit_expression(self._rig, state, frame, _FINE, self._likely, solver, steps=2)
+        return None
+
+    def _is_face(self, matches: Matches) -> bool:
+        return matches.agreement > 0.5 and matches.contradiction < 0.2
+
+    @property
+    def _adapts(self) -> bool:
+        """Examples are measured from the neutral face, so that must stay as it was."""
+        return self._aids.adaptation and not self._examples and not self._hold
+
+    def _learn(self, frame: Frame, state: State, matches: Matches) -> None:
+        if self._hold:
+            self._hold.add(state.weights, *matches.by_point())
+        elif self._adapts and self._adaptation.has_begun:
+            self._adaptation.learn(frame, state)
+            self._rig = self._learned_rig()
+
+    def _learned_rig(self) -> Rig:
+        return refined(Rig(self._adaptation.neutral, self.model.shapes), [] if self._hold else self._examples)
+
+
+def _indifferent(prior: AnimationPrior) -> tuple[Floats, Floats]:
+    """Covariances that know nothing of faces: any weight goes, and all change alike and apart."""
+    alike = np.eye(len(prior.poses))
+    return alike, alike * prior.steps.diagonal().mean()

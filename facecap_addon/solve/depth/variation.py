@@ -1,0 +1,40 @@
+"""How faces may differ, for a model that has seen none: smoothly, and alike on both sides."""
+
+import numpy as np
+
+from ...core.streams import Floats
+
+_RADIUS = 0.09
+_HALF_WIDTH, _BOTTOM, _HEIGHT = 0.11, -0.135, 0.21
+"""Meters: the face and a margin, around the head and up from the eyes."""
+_SIZE_SPREAD, _STRETCH_SPREAD = 0.04, 0.025
+_BROAD = 0.12
+"""Meters. Waves shorter than this fade."""
+_OUTWARD, _UPWARD, _SIDEWAYS = (0.0016, 0.028), (0.0012, 0.065), (0.001, 0.075)
+"""Meters: the spread of a broad wave, and the shortest wave."""
+
+
+def around_head(points: Floats) -> Floats:
+    """(points, 3) unrolled from around the Z axis: the way around, less the distance from the axis, and the height."""
+    x, y, z = points.T
+    return np.column_stack([_RADIUS * np.arctan2(x, -y), -np.hypot(x, y), z])
+
+
+def smooth_modes(points: Floats) -> Floats:
+    """(modes, points, 3), meters, for (points, 3) around the head's middle."""
+    around, _, height = around_head(points).T
+    outward = np.column_stack([np.sin(around / _RADIUS), -np.cos(around / _RADIUS), 0 * around])
+    sideways, _, upward = np.eye(3)
+    modes = [_SIZE_SPREAD * points, *(_STRETCH_SPREAD * points * axis for axis in np.eye(3))]
+    for direction, across_wave, (spread, shortest) in (
+        (outward, np.cos, _OUTWARD),
+        (upward, np.cos, _UPWARD),
+        (sideways, np.sin, _SIDEWAYS),
+    ):
+        for across, up in np.ndindex(16, 16):
+            waves = np.hypot(across / (2 * _HALF_WIDTH), up / (2 * _HEIGHT))
+            if 0 < waves < 1 / shortest and (across or across_wave is np.cos):
+                wave = across_wave(np.pi * across * around / _HALF_WIDTH)
+                wave *= np.cos(np.pi * up * (height - _BOTTOM) / _HEIGHT)
+                modes.append(spread / (1 + (waves * _BROAD) ** 2) ** 0.7 * wave[:, np.newaxis] * direction)
+    return np.array(modes, np.float32)
