@@ -96,7 +96,7 @@ def _add_oval(meters: Floats, middle: Floats, radii: tuple[float, float], thickn
 
 
 def sensed(shot: Shot | None, random: np.random.Generator, hand: Floats | None = None) -> Depth:
-    """The whole picture, with noise and holes. `hand` is (2,) meters to the right of the nose and above it."""
+    """The whole picture, with noise and holes. `hand` is (2,) meters to the right of the face's middle and above it."""
     meters = _room().copy()
     if shot is not None:
         column, row = KINECT.pixels(shot.place).round().astype(int)
@@ -104,7 +104,8 @@ def sensed(shot: Shot | None, random: np.random.Generator, hand: Floats | None =
         np.minimum(around, shot.depth, out=around)
         nose = shot.marks[list(MARKS).index("noseTip")]
         if hand is not None:
-            _add_oval(meters, nose + np.array([hand[0], -_HAND_GAP, hand[1]]), _HAND_SIZE, 0.012)
+            middle = 0.75 * shot.marks.mean(axis=0) + 0.25 * shot.place + (hand[0], 0, hand[1])
+            _add_oval(meters, middle * (nose[1] - _HAND_GAP) / middle[1], _HAND_SIZE, 0.012)
         around[np.hypot(*np.gradient(around)) * KINECT.fx / around > _STEEPEST] = 0
         for left, top in (KINECT.pixels(nose) + random.uniform(-35, 35, (_BLOTCHES, 2))).astype(int):
             meters[top : top + 3, left : left + 4] = 0

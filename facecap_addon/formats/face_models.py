@@ -137,5 +137,5 @@ def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None) ->
     rest = sample(neutral)
     kept = normals_of(rest)[1] < -0.2
     kept[-len(marks) :] = True
-    arrays = rest, sample(face.shapes), sample(smooth_modes(neutral) if modes is None else modes)
-    return DepthModel(key, *(np.ascontiguousarray(array[..., kept]) for array in arrays))
+    shapes, modes = sample(face.shapes), sample(smooth_modes(neutral) if modes is None else modes)
+    return DepthModel(key, rest.compress(kept, -1), shapes.compress(kept, -1), modes.compress(kept, -1))

@@ -4,7 +4,7 @@ A few unlike frames are kept, and one is fitted again with each new frame. So an
 expression is corrected once the face has moved.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,27 +27,23 @@ _KNOWN_FIRMNESS, _KNOWN_FRAMES = 30, 20
 _TURN_NOVELTY = 0.7
 
 
-@dataclass(eq=False)
-class _Kept:
+class _Kept(NamedTuple):
     frame: Frame
     state: State
-    cost: Cost | None = None
+    cost: Cost
     """Of the modes' amounts."""
-    moves: Floats | None = None
-    """(3, points): where the points would fit, from the model's neutral face."""
-    shares: Floats | None = None
-
-    @property
-    def look(self) -> Floats:
-        return np.concatenate([self.state.weights, _TURN_NOVELTY * self.state.pose.turn[:, 1]])
+    moves: Floats
+    """(3, points): what the modes left unexplained."""
+    shares: Floats
 
 
 class Adaptation:
     def __init__(self, model: DepthModel, prior: Cost, known: tuple[Floats, Floats] | None = None) -> None:
         """`prior` is that of a single frame's weights. `known` is earlier `amounts` and `details`."""
         self._model, self._prior = model, prior
-        self.amounts, self.details = known or (np.zeros(len(model.modes)), np.zeros(model.neutral.shape[1:]))
-        """(modes,), and (3, points) meters: what the modes cannot express."""
+        self.amounts: Floats = known[0] if known else np.zeros(len(model.modes))
+        self.details: Floats = known[1] if known else np.zeros(model.neutral.shape[1:])
+        """(3, points), meters: what the modes cannot express."""
         self._expected = Cost.toward(self.amounts, np.full(len(model.modes), _KNOWN_FIRMNESS if known else 1.0))
         self._doubt = _KNOWN_FRAMES if known else _DETAIL_DOUBT
         self._expected_details = self.details * self._doubt
@@ -67,47 +63,50 @@ class Adaptation:
 
     def begin(self, frame: Frame, state: State, rounds: int) -> State:
         """Fits the first frame, as both a face and an expression."""
-        self._kept, self._frames = [_Kept(frame, state)], 1
         for _ in range(rounds):
-            self._refit(self._kept[0], steps=2)
-        return self._kept[0].state
+            self._kept, self._frames = [self._fitted(frame, state, steps=2)], 1
+            state = self._kept[0].state
+            self._solve()
+        return state
 
     def learn(self, frame: Frame, state: State) -> None:
         if self._frames >= _FRAMES:
             self._kept.clear()
             return
         self._frames += 1
-        if self._frames % _KEEP_EVERY or not self._keep(kept := _Kept(frame, state)):
-            kept = self._kept.pop(0)
-            self._kept.append(kept)
-        self._refit(kept, steps=1)
+        if self._frames % _KEEP_EVERY or not self._make_room(state):
+            oldest = self._kept.pop(0)
+            frame, state = oldest.frame, oldest.state
+        self._kept.append(self._fitted(frame, state, steps=1))
+        self._solve()
 
-    def _keep(self, new: _Kept) -> bool:
-        """Once there are enough, the one most like another makes room."""
-        self._kept.append(new)
-        if len(self._kept) <= _MOST_KEPT:
+    def _make_room(self, new: State) -> bool:
+        """Once there are enough, the frame most like the others goes, which may be the new one."""
+        if len(self._kept) < _MOST_KEPT:
             return True
-        looks = np.array([kept.look for kept in self._kept])
+        states = [*(kept.state for kept in self._kept), new]
+        looks = np.array([np.append(state.weights, _TURN_NOVELTY * state.pose.turn[:, 1]) for state in states])
         distances = np.sort(np.linalg.norm(looks - looks[:, np.newaxis], axis=2), axis=1)
-        return self._kept.pop(int(distances[:, 1:3].sum(axis=1).argmin())) is not new
+        if (dullest := int(distances[:, 1:3].sum(axis=1).argmin())) == len(self._kept):
+            return False
+        del self._kept[dullest]
+        return True
 
-    def _refit(self, kept: _Kept, steps: int) -> None:
+    def _fitted(self, frame: Frame, state: State, steps: int) -> _Kept:
         model = self._model
         rig = Rig(self._smooth, model.shapes)
-        kept.state, matches = fit_expression(rig, kept.state, kept.frame, _TRUST, self._prior, cheapest, steps)
-        weights = kept.state.weights
+        state, matches = fit_expression(rig, state, frame, _TRUST, self._prior, cheapest, steps)
+        weights = state.weights
         free = np.flatnonzero((weights > 0) & (weights < 1))
         curvature, pull = matches.equations(model.shapes[free, :1], model.modes)
         own = slice(6, 6 + len(free))
         curvature[own, own] += self._prior.curvature[np.ix_(free, free)]
         pull[own] += (self._prior.pull - self._prior.curvature @ weights)[free]
         curvature, pull, _ = without_first(own.stop, curvature, pull)
-        kept.cost = Cost(curvature, pull + curvature @ self.amounts)
-        kept.moves, kept.shares = matches.by_point()
-        self._solve()
+        return _Kept(frame, state, Cost(curvature, pull + curvature @ self.amounts), *matches.by_point())
 
     def _solve(self) -> None:
-        costs = [kept.cost for kept in self._kept if kept.cost]
+        costs = [kept.cost for kept in self._kept]
         total, share = sum(costs[1:], costs[0]), min(_WORTH / len(costs), 1)
         best = np.linalg.solve(
             self._expected.curvature + share * total.curvature, self._expected.pull + share * total.pull

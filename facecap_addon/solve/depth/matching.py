@@ -9,7 +9,7 @@ from ...core import rotations
 from ...core.streams import Flags, Floats
 from ..rigid import Rigid
 from .camera import Patch
-from .model import MARKS, normals_of
+from .model import MARKS, among_features, normals_of, relief
 
 _LEAST_FACING = 0.3
 """The cosine between a normal and its ray. Depth cameras read steeper skin badly."""
@@ -19,6 +19,7 @@ _OUTLIER = 3.5
 _COVERED, _MISSED = 0.014, 0.03
 """Meters. Readings that much nearer are something in front of the face, and that much further are not the face."""
 _CLOSE = 0.006
+_FEWEST = 100
 _MARK_OUTLIER = 3
 _POSE_DAMPING = np.diag([1e2] * 3 + [1e4] * 3)
 
@@ -73,6 +74,18 @@ class Matches:
     def contradiction(self) -> float:
         """The share that the camera sees through, which no hand explains."""
         return float((self.gaps < -_CLOSE).sum() / max(np.isfinite(self.gaps).sum(), 1))
+
+    @property
+    def likeness(self) -> float:
+        """Up to 1: how the readings' relief correlates with the face's. A chest or a ball is close, but has none."""
+        places = self.places[:, : len(self.gaps)]
+        own = np.flatnonzero((self.gaps < _COVERED) & (self.gaps > -_MISSED) & among_features(places))
+        if len(own) < _FEWEST:
+            return 0.0
+        read = places[1, own] + self.gaps[own] / np.minimum(self.directions[1, own], -0.5)
+        heights = relief(places[:, own], np.column_stack([places[1, own], read]))
+        (model, both), (_, read) = heights.T @ heights
+        return float(both / np.sqrt(model * read + 1e-30))
 
     @property
     def residual(self) -> float:

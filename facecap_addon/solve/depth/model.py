@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.channels import ARKIT
-from ...core.streams import Floats
+from ...core.streams import Flags, Floats
 
 CHANNELS = tuple(name for name in ARKIT if not name.startswith(("eyeLook", "tongue")))
 
@@ -70,3 +70,15 @@ def normals_of(face: Floats) -> Floats:
     (ax, ay, az), (bx, by, bz) = face[1:]
     normals = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
     return normals / np.sqrt((normals**2).sum(axis=0) + 1e-30)
+
+
+def among_features(places: Floats) -> Flags:
+    """Which of (3, points) lie between the brows and the lips, where all faces have much the same relief."""
+    return (np.abs(places[0]) < 0.05) & (places[2] > -0.075) & (places[2] < 0.03)
+
+
+def relief(places: Floats, heights: Floats) -> Floats:
+    """(points, columns) heights over (3, points), less the smooth dome that fits each column best."""
+    x, _, z = places.astype(float)
+    dome = np.column_stack([np.ones(len(x)), x, z, x * x, x * z, z * z])
+    return heights - dome @ np.linalg.lstsq(dome, heights, rcond=None)[0]

@@ -6,7 +6,7 @@ from ...core import rotations
 from ...core.streams import Floats
 from ..rigid import Rigid, fit_rigid_robustly
 from .camera import Depth, Intrinsics
-from .model import MARKS, DepthModel, normals_of
+from .model import MARKS, DepthModel, among_features, relief
 
 NEAREST, FURTHEST = 0.3, 2.0
 """Meters."""
@@ -18,8 +18,9 @@ _AROUND_NOSE = (
     ((0, -0.025), 0, 0.05),
 )
 """Meters: places beside, above and below a nose's tip, and the least and the most that each lies behind it."""
-_MOST_NOSES, _MOST_GUESSES, _PROBES = 150, 3, 120
-_MISS, _WORST_MISS, _APART = 0.012, 0.7, 0.03
+_MOST_NOSES, _MOST_GUESSES, _PROBES = 300, 3, 160
+_MISS, _APART, _ABOVE_MOUTH = 0.035, 0.025, -0.062
+_GAP_PRICE, _LEAST_SCORE = 20, 0.3
 _ANGLES = [(yaw, pitch, roll) for yaw in (-36, -18, 0, 18, 36) for pitch in (-18, 0, 18) for roll in (-15, 0, 15)]
 _TURNS = rotations.from_angles(np.radians(_ANGLES))
 _UPRIGHT = _TURNS[1::3]
@@ -40,19 +41,19 @@ def from_depth(model: DepthModel, depth: Depth, intrinsics: Intrinsics) -> list[
     noses = _noses(depth, intrinsics)
     if not len(noses):
         return []
-    skin, tip = model.neutral[..., : model.skin_count], model.mark("noseTip")
-    front = skin[0][:, normals_of(skin)[1] < -0.5].T - tip
-    probes = front[np.linspace(0, len(front) - 1, _PROBES).astype(int)]
-    misses = _misses(depth, intrinsics, noses, _UPRIGHT, probes[::3]).min(axis=1)
+    skin, tip = model.neutral[0, :, : model.skin_count], model.mark("noseTip")
+    features = skin[:, among_features(skin) & (skin[2] > _ABOVE_MOUTH)].T - tip
+    probes = features[np.linspace(0, len(features) - 1, _PROBES).astype(int)]
+    scores = _scores(depth, intrinsics, noses, _UPRIGHT, probes[::2]).max(axis=1)
     guesses: list[Rigid] = []
-    while len(guesses) < _MOST_GUESSES and misses.min() < _WORST_MISS:
-        near = np.linalg.norm(noses - noses[misses.argmin()], axis=1) < _APART
-        best = noses[near][misses[near].argsort()[:4]]
-        closer = _misses(depth, intrinsics, best, _TURNS, probes)
-        nose, angle = np.unravel_index(closer.argmin(), closer.shape)
+    while len(guesses) < _MOST_GUESSES and scores.max() > _LEAST_SCORE:
+        near = np.linalg.norm(noses - noses[scores.argmax()], axis=1) < _APART
+        best = noses[near][scores[near].argsort()[-4:]]
+        closer = _scores(depth, intrinsics, best, _TURNS, probes)
+        nose, angle = np.unravel_index(closer.argmax(), closer.shape)
         turn = rotations.to_matrix(_TURNS[angle])
         guesses.append(Rigid(turn, best[nose] - turn @ tip))
-        misses[near] = np.inf
+        scores[near] = -np.inf
     return guesses
 
 
@@ -79,8 +80,14 @@ def _noses(depth: Depth, intrinsics: Intrinsics) -> Floats:
     return points[np.argsort(-heights)[:_MOST_NOSES]]
 
 
-def _misses(depth: Depth, intrinsics: Intrinsics, noses: Floats, turns: Floats, probes: Floats) -> Floats:
-    """(noses, turns), from 0 for a perfect match to 1 for none."""
+def _scores(depth: Depth, intrinsics: Intrinsics, noses: Floats, turns: Floats, probes: Floats) -> Floats:
+    """(noses, turns): up to 1 where the face's relief is found. A smooth dome has about 0."""
     turned = (probes @ rotations.to_matrix(turns).swapaxes(1, 2)).astype(np.float32)
     points = noses[:, np.newaxis, np.newaxis] + turned
-    return np.minimum(np.abs(_read(depth, intrinsics, points) - points[..., 1]) / _MISS, 1).mean(axis=-1)
+    gaps = _read(depth, intrinsics, points) - points[..., 1]
+    near = np.abs(gaps) < _MISS
+    to_relief = relief(probes.T, np.eye(len(probes))).astype(np.float32)
+    expected = (probes[:, 1] @ to_relief).astype(np.float32) * near
+    found = expected + (gaps * near) @ to_relief * near
+    likeness = (expected * found).sum(axis=-1) / np.sqrt((expected**2).sum(axis=-1) * (found**2).sum(axis=-1) + 1e-20)
+    return likeness * np.sqrt(near.mean(axis=-1)) - (gaps > _MISS).mean(axis=-1) - np.abs(gaps * near).mean(-1) * _GAP_PRICE

@@ -10,13 +10,14 @@ from ...core import rotations
 from ...core.errors import FaceCapError
 from ...core.streams import Floats
 from ..face.weights import Cost, cheapest
+from ..rigid import Rigid
 from . import search
 from .adaptation import Adaptation
 from .camera import Depth, Intrinsics, Patch
 from .examples import Example, Hold, refined
 from .fitting import Rig, Solver, State, fit_expression, fit_pose
 from .identity import Identity, restored, stored
-from .matching import Frame, Matches, Trust, match
+from .matching import Frame, Matches, Trust
 from .model import MARKS, DepthModel
 from .prior import STEP_SECONDS, AnimationPrior, default_prior
 
@@ -52,6 +53,25 @@ class Aids(NamedTuple):
     adaptation: bool = True
 
 
+class _Fit(NamedTuple):
+    frame: Frame
+    state: State
+    matches: Matches
+
+
+class _Standard(NamedTuple):
+    """What a fit must reach to count as a face."""
+
+    agreement: float
+    likeness: float
+    contradiction: float = 0.2
+
+    def admits(self, matches: Matches) -> bool:
+        is_near = matches.agreement > self.agreement and matches.contradiction < self.contradiction
+        return is_near and matches.likeness > self.likeness
+
+
+_FOUND, _STILL_THERE = _Standard(0.5, 0.65), _Standard(0.35, 0.5)
 _ALL_AIDS = Aids()
 
 
@@ -117,7 +137,7 @@ class DepthTracker:
             self.intrinsics.pixels(state.pose(dots[:: max(len(dots) // _DOTS, 1)])),
         )
 
-    def _follow(self, depth: Depth, marks: Floats | None, elapsed: float) -> tuple[Frame, State, Matches] | None:
+    def _follow(self, depth: Depth, marks: Floats | None, elapsed: float) -> _Fit | None:
         if self._last is None:
             return None
         pose, weights = self._last
@@ -125,27 +145,26 @@ class DepthTracker:
         pose = fit_pose(self._rig.posed(weights), pose, frame, _ROUGH, steps=2)
         prior = self._likely + Cost.toward(weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4))
         state, matches = fit_expression(self._rig, State(pose, weights), frame, _FINE, prior, self._aids.solver, 3)
-        return (frame, state, matches) if matches.agreement > 0.35 and matches.contradiction < 0.15 else None
+        return _Fit(frame, state, matches) if _STILL_THERE.admits(matches) else None
 
-    def _find(self, depth: Depth, marks: Floats | None) -> tuple[Frame, State, Matches] | None:
+    def _find(self, depth: Depth, marks: Floats | None) -> _Fit | None:
         guesses = [] if marks is None else search.from_landmarks(self.model, depth, self.intrinsics, marks)
-        for pose in guesses or search.from_depth(self.model, depth, self.intrinsics):
-            frame = Frame(Patch(depth, self.intrinsics, pose.shift), marks)
-            pose = fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=6)
-            if match(self._rig.neutral, pose, frame, _ROUGH).agreement < 0.4:
-                continue
-            state, solver = State(pose, self._rest), self._aids.solver
-            state, matches = fit_expression(self._rig, state, frame, _ROUGH, self._likely, solver, steps=4)
-            if not self._is_face(matches):
-                continue
-            if self._adapts and not self._adaptation.has_begun:
-                state = self._adaptation.begin(frame, state, _FIRST_ROUNDS)
-                self._rig = self._learned_rig()
-            return frame, *fit_expression(self._rig, state, frame, _FINE, self._likely, solver, steps=2)
-        return None
+        standard = _STILL_THERE if guesses else _FOUND
+        fits = [
+            self._rough_fit(Frame(Patch(depth, self.intrinsics, pose.shift), marks), pose)
+            for pose in guesses or search.from_depth(self.model, depth, self.intrinsics)
+        ]
+        if not (faces := [fit for fit in fits if standard.admits(fit.matches)]):
+            return None
+        frame, state, _ = max(faces, key=lambda fit: fit.matches.likeness * fit.matches.agreement)
+        if self._adapts and not self._adaptation.has_begun:
+            state = self._adaptation.begin(frame, state, _FIRST_ROUNDS)
+            self._rig = self._learned_rig()
+        return _Fit(frame, *fit_expression(self._rig, state, frame, _FINE, self._likely, self._aids.solver, steps=2))
 
-    def _is_face(self, matches: Matches) -> bool:
-        return matches.agreement > 0.5 and matches.contradiction < 0.2
+    def _rough_fit(self, frame: Frame, pose: Rigid) -> _Fit:
+        state = State(fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=5), self._rest)
+        return _Fit(frame, *fit_expression(self._rig, state, frame, _ROUGH, self._likely, self._aids.solver, steps=3))
 
     @property
     def _adapts(self) -> bool:
