@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facecap_addon.core import rotations
+from facecap_addon.core.channels import ARKIT
 from facecap_addon.core.streams import Floats
 
 from ..ict import playable
@@ -17,15 +18,32 @@ RATE, _FRAMES = 30, 360
 _CACHE = Path(__file__).parents[2] / ".cache" / "depth-1"
 _SWAY = np.array([*np.radians([22, 10, 7]), 0.05, 0.04, 0.02])
 """Yaw, pitch and roll, then meters."""
+_DRILL = (
+    {"mouthPucker": 0.8, "mouthFunnel": 0.3},
+    {"browInnerUp": 0.7, "browOuterUp": 0.6},
+    {"jawOpen": 0.8, "mouthLowerDown": 0.3},
+    {"mouthPucker": 0.5},
+    {"browDown": 0.7, "eyeSquint": 0.3},
+    {"mouthSmile": 0.8, "cheekSquint": 0.3},
+    {"jawOpen": 0.3, "mouthFunnel": 0.5, "mouthPucker": 0.3},
+    {"browInnerUp": 0.7},
+)
 
 
 @cache
 def takes() -> dict[str, Floats]:
     """(frames, ARKIT) at RATE. They rest at 0, since no tracker can tell a constant weight from a face's own form."""
-    return {
+    real = {
         name: playable(face.values[:: round(rate / RATE)] - np.percentile(face.values, 10, axis=0))
         for name, rate, face in recordings()
     }
+    return real | {"drill": _drill()}
+
+
+def _drill() -> Floats:
+    """One expression a second. The real takes that are set aside for tuning hardly pucker."""
+    swell = np.sin(np.linspace(0, np.pi, RATE)) ** 2
+    return np.vstack([np.outer(swell, [own.get(name.removesuffix("Left").removesuffix("Right"), 0) for name in ARKIT]) for own in _DRILL])
 
 
 class Clip(NamedTuple):
@@ -62,6 +80,8 @@ TUNING = (
     Clip("MySlate_166_iPhone_cal", 15, 2),
     Clip("take_24", 0, 3),
     Clip("take_24", 13, 4),
+    Clip("drill", 0, 5),
+    Clip("drill", 0, 6),
 )
 HELD_OUT = (
     *(Clip("range_of_motion_30fps", 20 * index, 101 + index) for index in range(6)),

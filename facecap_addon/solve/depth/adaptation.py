@@ -24,7 +24,7 @@ _DETAIL_DOUBT = 0.5
 """In frames: the evidence that a point has no offset of its own."""
 _KNOWN_FIRMNESS, _KNOWN_FRAMES = 30, 20
 """For a restored face: how much firmer it is than the average one, and how many frames its details count as."""
-_TURN_NOVELTY = 0.7
+_TURN_NOVELTY, _MOST_LASTING = 0.7, 0.3
 
 
 class _Kept(NamedTuple):
@@ -113,5 +113,9 @@ class Adaptation:
         )
         self.amounts = best
         self._smooth = self._model.neutral + blend(self.amounts, self._model.modes)
-        moves = sum(kept.moves * kept.shares for kept in self._kept)
+        # What never lets go is the face's own form: a receding chin, and not an open jaw.
+        lasting = np.sort([kept.state.weights for kept in self._kept], axis=0)[len(self._kept) // 10]
+        lasting = np.minimum(lasting, _MOST_LASTING * len(self._kept) / _MOST_KEPT)
+        form = blend(lasting, self._model.shapes)[0]
+        moves = sum((kept.moves + form) * kept.shares for kept in self._kept)
         self.details = (self._expected_details + moves) / (self._doubt + sum(kept.shares for kept in self._kept))

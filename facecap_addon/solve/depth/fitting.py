@@ -15,6 +15,11 @@ from .model import blend
 Solver = Callable[[Cost, Floats], Floats]
 
 
+class State(NamedTuple):
+    pose: Rigid
+    weights: Floats
+
+
 class Rig(NamedTuple):
     """One person's face and shapes, laid out as in DepthModel."""
 
@@ -24,10 +29,9 @@ class Rig(NamedTuple):
     def posed(self, weights: Floats) -> Floats:
         return self.neutral + blend(weights, self.shapes)
 
-
-class State(NamedTuple):
-    pose: Rigid
-    weights: Floats
+    def match(self, state: State, frame: Frame, trust: Trust) -> Matches:
+        face = self.posed(state.weights)
+        return match(face, state.pose, frame, trust, face[0] - self.neutral[0])
 
 
 def moved(pose: Rigid, step: Floats) -> Rigid:
@@ -47,11 +51,11 @@ def fit_expression(
     """The pose stays free meanwhile, or it would keep the part of the expression that it had explained."""
     pose, weights = state
     for _ in range(steps):
-        curvature, pull = match(rig.posed(weights), pose, frame, trust).equations(rig.shapes)
+        curvature, pull = rig.match(State(pose, weights), frame, trust).equations(rig.shapes)
         left, left_pull, following = without_first(6, curvature, pull)
         solved = solver(Cost(left, left_pull + left @ weights) + prior, weights)
         pose, weights = moved(pose, following @ np.append(weights - solved, 1)), solved
-    return State(pose, weights), match(rig.posed(weights), pose, frame, trust)
+    return State(pose, weights), rig.match(State(pose, weights), frame, trust)
 
 
 def without_first(count: int, curvature: Floats, pull: Floats) -> tuple[Floats, Floats, Floats]:

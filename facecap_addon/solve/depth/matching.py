@@ -36,6 +36,8 @@ class Trust(NamedTuple):
     mark_error: float
     """Meters."""
     least_scatter: float = _LEAST_SCATTER
+    shape_error: float = 0.0
+    """As a share of how far the shapes move a point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +122,8 @@ class Matches:
         return moves[:, :count], self.shares[:count]
 
 
-def match(face: Floats, pose: Rigid, frame: Frame, trust: Trust) -> Matches:
+def match(face: Floats, pose: Rigid, frame: Frame, trust: Trust, moves: Floats | None = None) -> Matches:
+    """`moves` is (3, points): how far the expression has taken each, by shapes that are only roughly this person's."""
     count = face.shape[-1] - len(MARKS)
     places, normals = face[0, :, :count], normals_of(face[..., :count])
     seen = pose(face[0].T)
@@ -135,12 +138,16 @@ def match(face: Floats, pose: Rigid, frame: Frame, trust: Trust) -> Matches:
     scatter = max(1.48 * float(np.median(np.abs(misses[usable]))) if usable.any() else 0, trust.least_scatter)
     shares = usable / (1 + (misses / (_OUTLIER * scatter)) ** 2)
     mark_directions, mark_misses, mark_shares = _match_marks(marks, frame, trust)
+    errors = np.repeat([scatter * np.sqrt(trust.redundancy), trust.mark_error], [count, 2 * len(MARKS)])
+    if moves is not None:
+        squares = (moves**2).sum(axis=0)
+        errors = np.sqrt(errors**2 + trust.shape_error**2 * np.append(squares, squares[count:]))
     return Matches(
         np.hstack([face[0], face[0, :, count:]]),
         np.hstack([normals, (mark_directions @ pose.turn).T], dtype=np.float32),
         np.concatenate([misses, mark_misses]),
         np.concatenate([shares, mark_shares]),
-        np.repeat([scatter * np.sqrt(trust.redundancy), trust.mark_error], [count, 2 * len(MARKS)]),
+        errors,
         facing,
         np.where(read, misses, np.nan),
     )

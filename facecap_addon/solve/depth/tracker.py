@@ -22,8 +22,8 @@ from .model import MARKS, DepthModel
 from .prior import STEP_SECONDS, AnimationPrior, default_prior
 
 _ROUGH = Trust(redundancy=6, mark_error=0.004, least_scatter=0.003)
-_FINE = Trust(redundancy=3, mark_error=0.0012)
-_SPARSITY = 4.0
+_FINE = Trust(redundancy=3, mark_error=0.0012, shape_error=0.2)
+_SPARSITY = 2.0
 _FIRST_ROUNDS = 6
 _DOTS = 60
 _LANDMARKS = list(MARKS.values())

@@ -1,0 +1,91 @@
+"""The depth tracker on simulated and real Kinect frames. `--tuning` shows the clips that it was tuned on."""
+
+import argparse
+from collections.abc import Sequence
+from time import process_time
+
+import numpy as np
+
+from facecap_addon.core.streams import Floats
+from facecap_addon.formats.face_models import built_in_model
+from facecap_addon.solve.depth.model import DepthModel
+from facecap_addon.solve.depth.prior import learn_prior
+from facecap_addon.solve.depth.tracker import Aids, DepthTracker
+from facecap_addon.solve.face.weights import Cost
+
+from ..harness import DATA, finish
+from .biwi import read_biwi
+from .clips import HELD_OUT, RATE, TUNING, Clip, takes
+from .scores import HEADING, Setup, degrees_between, rms, run
+from .simulator import KINECT, ict, sensed
+
+MODELS = {"ict": ict, "built-in": built_in_model}
+
+
+def unbounded(cost: Cost, start: Floats) -> Floats:
+    return np.linalg.solve(cost.curvature, cost.pull)
+
+
+def show_simulated(model: DepthModel, clips: Sequence[Clip], takes_apart: bool) -> None:
+    setups = {
+        "depth alone": Setup(model),
+        "with landmarks": Setup(model, has_landmarks=True),
+        "a quarter covered": Setup(model, has_hand=True),
+    }
+    if takes_apart:
+        played = {clip.take for clip in clips} | {"drill"}
+        learned = learn_prior([(weights, RATE) for name, weights in takes().items() if name not in played])
+        setups["prior learned from other takes"] = Setup(model, options={"prior": learned})
+        without = {
+            "bounds or sparsity": Aids(solver=unbounded, sparsity=False),
+            "sparsity": Aids(sparsity=False),
+            "smoothness": Aids(smoothness=False),
+            "animation prior": Aids(animation=False),
+            "adaptation": Aids(adaptation=False),
+        }
+        setups |= {f"no {name}": Setup(model, options={"aids": aids}) for name, aids in without.items()}
+    runs = run(list(setups.values()), clips)
+    print("Simulated. Wanted: correlations of 0.85 (but blink), 2 degrees and 15 ms", HEADING, sep="\n")
+    for label, own in zip(setups, runs, strict=True):
+        print(own.row(label))
+    usual, slow = np.percentile(runs[0].seconds * 1000, [50, 99])
+    print(f"A still face has an error of {rms(runs[0].truth):.3f}, over {len(runs[0].truth)} frames")
+    print(f"On depth alone, half the frames take under {usual:.1f} ms, and 99% under {slow:.1f} ms")
+
+
+def show_search(model: DepthModel) -> None:
+    random, tracker = np.random.default_rng(0), DepthTracker(model, KINECT)
+    pictures = [sensed(None, random) for _ in range(30)]
+    start = process_time()
+    found = sum(tracker.track(depth, index / RATE) is not None for index, depth in enumerate(pictures))
+    print(f"With no head in view: {found} faces in 30 frames, at {(process_time() - start) / 30 * 1000:.1f} ms")
+
+
+def show_real(model: DepthModel) -> None:
+    print("Biwi, each frame from a cold start. Wanted: 4 degrees, 2.5 mm, near neutral")
+    intrinsics, frames = read_biwi(DATA / "rgbd")
+    for frame in frames:
+        start = process_time()
+        if not (tracked := DepthTracker(model, intrinsics).track(frame.depth, 0)):
+            print("  not found")
+            continue
+        weights, frontal = tracked.weights, degrees_between(np.eye(4)[0], frame.rotation)
+        print(
+            f"  {degrees_between(tracked.rotation, frame.rotation):.1f} degrees (facing ahead: {frontal:.1f}),"
+            f" {tracked.residual * 1000:.1f} mm, mean weight {weights.mean():.3f}, largest {weights.max():.2f}"
+            f" ({model.names[weights.argmax()]}), {(process_time() - start) * 1000:.0f} ms"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--quick", action="store_true", help="leave out what each prior adds")
+    parser.add_argument("--model", choices=MODELS)
+    options = parser.parse_args()
+    for name in [options.model] if options.model else MODELS:
+        print(f"\nModel: {name}")
+        show_real(MODELS[name]())
+        show_search(MODELS[name]())
+        show_simulated(MODELS[name](), TUNING if options.tuning else HELD_OUT, not options.quick)
+    finish()

@@ -1,0 +1,152 @@
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks.depth.biwi import read_biwi
+from benchmarks.depth.scores import degrees_between
+from benchmarks.depth.simulator import KINECT, PLACE, Sitter, ict, landmarks_of, sensed
+from facecap_addon.core import rotations
+from facecap_addon.core.channels import ARKIT, sided
+from facecap_addon.core.errors import FaceCapError
+from facecap_addon.formats.face_models import built_in_model
+from facecap_addon.solve.depth.model import CHANNELS
+from facecap_addon.solve.depth.prior import default_prior, learn_prior
+from facecap_addon.solve.depth.tracker import Aids, DepthTracker
+from tests.support import shared_file
+
+AHEAD = np.array(rotations.IDENTITY)
+SMILE = dict.fromkeys(sided("mouthSmile"), 0.7)
+both_models = pytest.mark.parametrize("model", [built_in_model, ict])
+
+
+@pytest.fixture(scope="module")
+def shoot():
+    shared_file("ict-facekit")
+    sitter = Sitter(7)
+    return lambda turn=AHEAD, place=PLACE, **weights: sitter.shoot(
+        np.array([weights.get(name, 0.0) for name in ARKIT]), turn, place
+    )
+
+
+class Sitting:
+    def __init__(self, model, **options):
+        self.tracker, self.random, self.seconds = DepthTracker(model, KINECT, **options), np.random.default_rng(0), 0
+
+    def see(self, shot, frames=1, hand=None, landmarks=False):
+        for _ in range(frames):
+            self.seconds += 1 / 30
+            marks = landmarks_of(shot, self.random) if landmarks else None
+            tracked = self.tracker.track(sensed(shot, self.random, hand), self.seconds, marks)
+        return tracked
+
+
+def weight(tracked, name):
+    return tracked.weights[CHANNELS.index(name)]
+
+
+@both_models
+def test_a_real_frame_gives_its_pose_and_a_calm_face_from_a_cold_start(model):
+    shared_file("ict-facekit")
+    intrinsics, frames = read_biwi(shared_file("rgbd"))
+    for frame in frames:
+        tracked = DepthTracker(model(), intrinsics).track(frame.depth, 0)
+        assert degrees_between(tracked.rotation, frame.rotation) < 4
+        assert np.linalg.norm(tracked.position - frame.position) < 0.04
+        assert tracked.residual < 0.0025
+        assert tracked.weights.mean() < 0.05
+        columns, rows = tracked.dots.round().astype(int).T
+        assert np.mean(frame.depth[rows, columns] > 0) > 0.9
+
+
+@both_models
+@pytest.mark.parametrize(
+    "meant", [{"jawOpen": 0.6}, SMILE, {"mouthPucker": 0.8}, {"browDownLeft": 0.8, "browDownRight": 0.8}]
+)
+def test_an_expression_is_read_on_depth_alone(shoot, model, meant):
+    sitting, name = Sitting(model()), next(iter(meant))
+    assert weight(sitting.see(shoot(), 12), name) < 0.15
+    assert weight(sitting.see(shoot(**meant), 6), name) == pytest.approx(meant[name], abs=0.35)
+
+
+def test_the_face_is_lost_when_it_leaves_and_found_elsewhere(shoot):
+    sitting, turn = Sitting(built_in_model()), rotations.from_angles(np.radians([-25, 8, 10]))
+    assert sitting.see(None) is None
+    before = sitting.see(shoot(), 3)
+    assert sitting.see(None) is None
+    after = sitting.see(shoot(turn, PLACE + np.array([0.2, 0.1, 0])), 3)
+    assert degrees_between(after.rotation, rotations.multiply(turn, before.rotation)) < 3
+    assert after.position - before.position == pytest.approx([0.2, 0.1, 0], abs=0.015)
+
+
+@pytest.mark.parametrize("millimeters", [0, 1, 800, 65535])
+def test_a_blank_picture_has_no_face_whatever_the_landmarks_say(shoot, millimeters):
+    sitting, shot = Sitting(built_in_model()), shoot()
+    blank = np.full((KINECT.height, KINECT.width), millimeters, np.uint16)
+    for landmarks in (None, landmarks_of(shot, sitting.random), np.full((478, 2), np.nan), np.full((478, 2), -50.0)):
+        assert sitting.see(shot)
+        assert sitting.tracker.track(blank, sitting.seconds, landmarks) is None
+
+
+def test_a_hand_over_the_mouth_moves_neither_head_nor_face(shoot):
+    sitting, shot = Sitting(built_in_model()), shoot()
+    before, covered = sitting.see(shot, 12), sitting.see(shot, 8, hand=(0.02, -0.04))
+    assert degrees_between(before.rotation, covered.rotation) < 1.5
+    assert covered.weights.max() < 0.3
+
+
+def test_landmarks_find_a_face_whose_nose_is_covered_and_show_a_blink(shoot):
+    assert Sitting(built_in_model()).see(shoot(), hand=(0, -0.02), landmarks=True)
+    sitting = Sitting(built_in_model())
+    sitting.see(shoot(), 20, landmarks=True)
+    blinking = sitting.see(shoot(eyeBlinkLeft=1, eyeBlinkRight=1), 3, landmarks=True)
+    assert weight(blinking, "eyeBlinkLeft") > 0.6
+
+
+def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot):
+    sitting, shot = Sitting(built_in_model()), shoot()
+    sitting.see(shot, 20)
+    identity = json.loads(json.dumps(sitting.tracker.identity))
+
+    def residual(model, identity):
+        return Sitting(model, identity=identity, aids=Aids(adaptation=False)).see(shot).residual
+
+    stranger = residual(built_in_model(), None)
+    assert residual(built_in_model(), identity) < 0.6 * stranger
+    assert residual(ict(), identity) == residual(ict(), None)
+    for damaged in (identity | {"details": "AAAA"}, identity | {"version": 99}, identity | {"examples": 3}, [], "x"):
+        assert residual(built_in_model(), damaged) == stranger
+
+
+def test_a_held_expression_then_reads_as_what_it_meant(shoot):
+    sitting, rest, faint = Sitting(built_in_model()), shoot(), shoot(mouthPucker=0.5)
+    sitting.see(rest, 16)
+    sitting.tracker.hold({"mouthPucker": 1})
+    assert weight(sitting.see(faint, 12), "mouthPucker") < 0.6
+    sitting.tracker.hold(None)
+    for own in (sitting, Sitting(built_in_model(), identity=sitting.tracker.identity)):
+        assert weight(own.see(faint, 10), "mouthPucker") > 0.7
+        assert weight(own.see(rest, 10), "mouthPucker") < 0.15
+
+
+def test_a_picture_of_another_size_names_both():
+    with pytest.raises(FaceCapError, match=r"640 x 480.*512 x 424"):
+        DepthTracker(built_in_model(), KINECT).track(np.zeros((480, 640), np.uint16), 0)
+
+
+def test_a_learned_prior_lets_the_brows_tell_of_a_covered_mouth(shoot):
+    meant = {"mouthPucker": 0.8, "browInnerUp": 0.8, "browOuterUpLeft": 0.8, "browOuterUpRight": 0.8}
+    take = np.outer(np.sin(np.arange(6000) / 10) ** 2, [meant.get(name, 0) for name in ARKIT])
+    take[100:200] = np.nan
+    puckers = []
+    for prior in (default_prior(), learn_prior([(take, 60)])):
+        sitting = Sitting(ict(), prior=prior)
+        sitting.see(shoot(), 12)
+        puckers.append(weight(sitting.see(shoot(**meant), 10, hand=(0, -0.05)), "mouthPucker"))
+    assert puckers[1] > puckers[0] + 0.2
+
+
+@pytest.mark.parametrize("takes", [[], [(np.zeros((1, 52)), 30)], [(np.full((90, 52), np.nan), 30)]])
+def test_takes_with_nothing_to_learn_are_refused(takes):
+    with pytest.raises(FaceCapError, match="Choose takes"):
+        learn_prior(takes)
