@@ -13,7 +13,7 @@ from .geometry import Floats, join, smoothstep
 from .old_man import face
 from .rigging import rigged
 
-VERSION = 2
+VERSION = 3
 """Raise it when the model changes, so that faces learned on the old one are dropped."""
 _IRONINGS = 14
 _LIFTS = {"brow": 5.0, "lipUpperTop": 0.0, "lipUpper": 1.0, "lipLowerBottom": 0.0, "lipLower": -1.0}

@@ -17,6 +17,7 @@ assert find_spec("facecap_addon") is None
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 api = import_module(f"{MODULE}.api")
 assert import_module(f"{MODULE}.core.network").local_addresses()  # Needs a bundled wheel.
+assert import_module(f"{MODULE}.formats.face_models").built_in_model().skin_count  # Needs a bundled file.
 bpy.ops.facecap.add_sample()
 settings = bpy.context.scene.facecap
 settings.takes_folder, settings.countdown, settings.stop_after = folder, 0, 2

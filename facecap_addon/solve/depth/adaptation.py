@@ -10,14 +10,15 @@ import numpy as np
 
 from ...core.streams import Floats
 from ..face.weights import Cost, cheapest
-from .fitting import Rig, State, fit_expression, without_first
+from .fitting import Rig, State, fit_expression, jaw_as_seen, without_first
 from .matching import Frame, Trust
 from .model import DepthModel, blend
 
 _TRUST = Trust(redundancy=6, mark_error=0.003, least_scatter=0.001)
 _MOST_KEPT, _KEEP_EVERY = 20, 4
-_FRAMES = 900
-"""How long it goes on."""
+_EAGER_FRAMES, _FRAMES = 120, 900
+"""How long it learns from each frame, and then from every other."""
+_UNKNOWN_FRAMES = 60
 _WORTH = 3
 """The kept frames show one face, with the same errors, so together they count as no more than this many."""
 _DETAIL_DOUBT = 0.5
@@ -74,6 +75,8 @@ class Adaptation:
             self._kept.clear()
             return
         self._frames += 1
+        if self._frames > _EAGER_FRAMES and self._frames % 2:
+            return
         if self._frames % _KEEP_EVERY or not self._make_room(state):
             oldest = self._kept.pop(0)
             frame, state = oldest.frame, oldest.state
@@ -95,13 +98,14 @@ class Adaptation:
     def _fitted(self, frame: Frame, state: State, steps: int) -> _Kept:
         model = self._model
         rig = Rig(self._smooth, model.shapes)
-        state, matches = fit_expression(rig, state, frame, _TRUST, self._prior, cheapest, steps)
+        prior = self._prior + jaw_as_seen(model, state.pose, frame) if self._frames < _UNKNOWN_FRAMES else self._prior
+        state, matches = fit_expression(rig, state, frame, _TRUST, prior, cheapest, steps)
         weights = state.weights
         free = np.flatnonzero((weights > 0) & (weights < 1))
         curvature, pull = matches.equations(model.shapes[free, :1], model.modes)
         own = slice(6, 6 + len(free))
-        curvature[own, own] += self._prior.curvature[np.ix_(free, free)]
-        pull[own] += (self._prior.pull - self._prior.curvature @ weights)[free]
+        curvature[own, own] += prior.curvature[np.ix_(free, free)]
+        pull[own] += (prior.pull - prior.curvature @ weights)[free]
         curvature, pull, _ = without_first(own.stop, curvature, pull)
         return _Kept(frame, state, Cost(curvature, pull + curvature @ self.amounts), *matches.by_point())
 

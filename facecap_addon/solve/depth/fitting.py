@@ -10,9 +10,15 @@ from ...core.streams import Floats
 from ..face.weights import Cost
 from ..rigid import Rigid
 from .matching import Frame, Matches, Trust, match
-from .model import blend
+from .model import DepthModel, blend
 
 Solver = Callable[[Cost, Floats], Floats]
+
+_MIDLINE = np.mgrid[-0.008:0.008:5j, 0:0:1j, -0.05:0.015:27j].reshape(3, -1).T
+"""Meters from the upper lip's edge: five lines down to the chin."""
+_HOLLOW = 0.011
+"""Meters. The crease of a chin is shallower."""
+_SHUT_SPREAD, _OPEN_SPREAD, _OPEN = 0.02, 0.15, 0.5
 
 
 class State(NamedTuple):
@@ -70,3 +76,18 @@ def without_first(count: int, curvature: Floats, pull: Floats) -> tuple[Floats, 
         pull[count:] - coupling @ following[:, -1],
         following,
     )
+
+
+def jaw_as_seen(model: DepthModel, pose: Rigid, frame: Frame) -> Cost:
+    """For a face that is not known yet: the jaw is open if a hollow shows between the lips, and else shut.
+
+    A model's open mouth has no points in it, so the skin that is seen there does not count against it.
+    """
+    depths = frame.patch.depths(pose(model.mark("lipUpper") + _MIDLINE)).reshape(5, -1)
+    # Readings much nearer than the lip are a hand's.
+    depths[depths < pose(model.mark("lipUpper")[np.newaxis])[0, 1] - 2 * _HOLLOW] = np.inf
+    rims = np.maximum(np.minimum.accumulate(depths, 1), np.minimum.accumulate(depths[:, ::-1], 1)[:, ::-1])
+    hollows = np.subtract(depths, rims, out=np.zeros_like(depths), where=np.isfinite(depths)).max(axis=1)
+    expected, spread = (_OPEN, _OPEN_SPREAD) if np.median(hollows) > _HOLLOW else (0, _SHUT_SPREAD)
+    jaw = np.array([name == "jawOpen" for name in model.names])
+    return Cost.toward(jaw * expected, jaw / spread**2)

@@ -20,7 +20,7 @@ _COVERED, _MISSED = 0.014, 0.03
 """Meters. Readings that much nearer are something in front of the face, and that much further are not the face."""
 _CLOSE = 0.006
 _FEWEST = 100
-_MARK_OUTLIER = 3
+_MARK_OUTLIER = 6
 _POSE_DAMPING = np.diag([1e2] * 3 + [1e4] * 3)
 
 

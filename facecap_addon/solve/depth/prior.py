@@ -13,7 +13,7 @@ from .model import CHANNELS
 
 STEP_SECONDS = 1 / 30
 
-_SPREADS = {"jawOpen": 0.3, "mouthSmile": 0.3, "mouthPucker": 0.25, "eyeBlink": 0.3, "brow": 0.25}
+_SPREADS = {"jawOpen": 0.3, "mouthSmile": 0.35, "mouthPucker": 0.2, "eyeBlink": 0.3, "brow": 0.25}
 _SPREADS |= {"mouthLowerDown": 0.25, "mouthUpperUp": 0.2, "eyeWide": 0.2}
 _SPREADS |= dict.fromkeys(("jawForward", "jawLeft", "jawRight", "mouthClose", "cheekPuff"), 0.08)
 _USUAL_SPREAD = 0.12
@@ -55,8 +55,9 @@ def learn_prior(takes: Sequence[tuple[Floats, float]]) -> AnimationPrior:
     poses, steps, seconds = [], [], 0.0
     for weights, rate in takes:
         own = np.clip(weights[:, [ARKIT.index(name) for name in CHANNELS]], 0, 1).astype(float)
-        own[:, np.isnan(own).all(axis=0)] = 0
-        if not (measured := np.isfinite(own).all(axis=1)).any():
+        absent = np.isnan(own).all(axis=0)
+        own[:, absent] = 0
+        if absent.all() or not (measured := np.isfinite(own).all(axis=1)).any():
             continue
         stride = max(round(rate * STEP_SECONDS), 1)
         changes = (own[stride:] - own[:-stride]) * np.sqrt(rate * STEP_SECONDS / stride)

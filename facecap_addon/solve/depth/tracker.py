@@ -15,7 +15,7 @@ from . import search
 from .adaptation import Adaptation
 from .camera import Depth, Intrinsics, Patch
 from .examples import Example, Hold, refined
-from .fitting import Rig, Solver, State, fit_expression, fit_pose
+from .fitting import Rig, Solver, State, fit_expression, fit_pose, jaw_as_seen
 from .identity import Identity, restored, stored
 from .matching import Frame, Matches, Trust
 from .model import MARKS, DepthModel
@@ -25,6 +25,7 @@ _ROUGH = Trust(redundancy=6, mark_error=0.004, least_scatter=0.003)
 _FINE = Trust(redundancy=3, mark_error=0.0012, shape_error=0.2)
 _SPARSITY = 2.0
 _FIRST_ROUNDS = 6
+_MOST_CONTRADICTION = 0.25
 _DOTS = 60
 _LANDMARKS = list(MARKS.values())
 
@@ -64,14 +65,13 @@ class _Standard(NamedTuple):
 
     agreement: float
     likeness: float
-    contradiction: float = 0.2
 
     def admits(self, matches: Matches) -> bool:
-        is_near = matches.agreement > self.agreement and matches.contradiction < self.contradiction
+        is_near = matches.agreement > self.agreement and matches.contradiction < _MOST_CONTRADICTION
         return is_near and matches.likeness > self.likeness
 
 
-_FOUND, _STILL_THERE = _Standard(0.5, 0.65), _Standard(0.35, 0.5)
+_STRANGER, _KNOWN, _STILL_THERE = _Standard(0.55, 0.56), _Standard(0.5, 0.68), _Standard(0.35, 0.5)
 _ALL_AIDS = Aids()
 
 
@@ -149,7 +149,7 @@ class DepthTracker:
 
     def _find(self, depth: Depth, marks: Floats | None) -> _Fit | None:
         guesses = [] if marks is None else search.from_landmarks(self.model, depth, self.intrinsics, marks)
-        standard = _STILL_THERE if guesses else _FOUND
+        standard = _STILL_THERE if guesses else _KNOWN if self._adaptation.has_begun else _STRANGER
         fits = [
             self._rough_fit(Frame(Patch(depth, self.intrinsics, pose.shift), marks), pose)
             for pose in guesses or search.from_depth(self.model, depth, self.intrinsics)
@@ -163,8 +163,10 @@ class DepthTracker:
         return _Fit(frame, *fit_expression(self._rig, state, frame, _FINE, self._likely, self._aids.solver, steps=2))
 
     def _rough_fit(self, frame: Frame, pose: Rigid) -> _Fit:
-        state = State(fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=5), self._rest)
-        return _Fit(frame, *fit_expression(self._rig, state, frame, _ROUGH, self._likely, self._aids.solver, steps=3))
+        pose = fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=5)
+        prior = self._likely + jaw_as_seen(self.model, pose, frame)
+        state = State(pose, cheapest(prior, self._rest))
+        return _Fit(frame, *fit_expression(self._rig, state, frame, _ROUGH, prior, self._aids.solver, steps=3))
 
     @property
     def _adapts(self) -> bool:

@@ -8,6 +8,7 @@ _RADIUS = 0.09
 _HALF_WIDTH, _BOTTOM, _HEIGHT = 0.11, -0.135, 0.21
 """Meters: the face and a margin, around the head and up from the eyes."""
 _SIZE_SPREAD, _STRETCH_SPREAD = 0.04, 0.025
+_MOUTH, _NOSE = -0.07, -0.035
 _BROAD = 0.12
 """Meters. Waves shorter than this fade."""
 _OUTWARD, _UPWARD, _SIDEWAYS = (0.0016, 0.028), (0.0012, 0.065), (0.001, 0.075)
@@ -24,8 +25,14 @@ def smooth_modes(points: Floats) -> Floats:
     """(modes, points, 3), meters, for (points, 3) around the head's middle."""
     around, _, height = around_head(points).T
     outward = np.column_stack([np.sin(around / _RADIUS), -np.cos(around / _RADIUS), 0 * around])
-    sideways, _, upward = np.eye(3)
+    sideways, backward, upward = np.eye(3)
     modes = [_SIZE_SPREAD * points, *(_STRETCH_SPREAD * points * axis for axis in np.eye(3))]
+    # The jaw, the lips and the nose each differ as a whole. Without these, a weak chin would read as an open mouth.
+    jaw = np.clip((_MOUTH + 0.01 - height) / 0.05, 0, 1) * np.exp(-((around / 0.09) ** 2))
+    lips = np.exp(-((around / 0.035) ** 2) - ((height - _MOUTH) / 0.022) ** 2)
+    nose = np.exp(-((around / 0.018) ** 2) - ((height - _NOSE) / 0.018) ** 2)
+    for part, spread in ((jaw, 0.004), (lips, 0.003), (nose, 0.003)):
+        modes += [spread * part[:, np.newaxis] * axis for axis in (backward, upward)]
     for direction, across_wave, (spread, shortest) in (
         (outward, np.cos, _OUTWARD),
         (upward, np.cos, _UPWARD),
