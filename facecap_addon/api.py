@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from .scene.face_rig.generate import auto_rig
     from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
-    from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
+    from .scene.performers import active_performer, add_performer, save_calibration
+    from .scene.profiles import load_calibration
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
@@ -62,6 +63,7 @@ __all__ = [
 
 _SCENE_MODULES = (
     "performers",
+    "profiles",
     "mappings",
     "auto_map",
     "teaching",

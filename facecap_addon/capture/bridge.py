@@ -11,7 +11,8 @@ import numpy as np
 from ..core.clock import DeviceClock, now
 from ..core.network import resolve
 from ..core.status import STARTING, SourceError, Status
-from ..core.streams import BODY, Stream
+from ..core.streams import BODY, FACE, PICTURE, PREVIEW, Stream
+from ..core.vocabularies import KINECT_V2
 from ..formats.record import Note
 from ..sources.base import SourceSettings
 from .door import Door, greeting
@@ -24,6 +25,7 @@ _SILENCE_SECONDS = 15.0
 _RETRY_SECONDS = 0.5
 _BLOCKS_TO_MISS_A_BODY = 60
 NO_BODIES = "The bridge sends no bodies. Start it with `facecap bridge --body`"
+_OTHER_TRACKER = "The bridge runs another tracker. Start it with `facecap bridge --tracker {}`"
 
 
 def new_pairing_code() -> str:
@@ -34,8 +36,19 @@ def status_note(status: Status) -> Note:
     return {"type": "status", "status": asdict(status)}
 
 
+def tracker_of(face: Stream) -> str:
+    """Which of the Kinect's trackers gave these samples."""
+    return "depth" if KINECT_V2.keys().isdisjoint(face.channels) else "units"
+
+
+def _smaller(preview: Stream) -> Stream:
+    return preview.with_values(preview.values[:, ::2, ::2])
+
+
 class BridgeServer:
-    def __init__(self, bind: str, port: int, code: str) -> None:
+    def __init__(self, bind: str, port: int, code: str, preview: bool = False) -> None:
+        """The link is not encrypted, so pictures of the performer are sent only with `preview`."""
+        self._withheld = (PICTURE,) if preview else (PICTURE, PREVIEW)
         try:
             self._door = Door((bind, port), code, _BACKLOG, pause_after_refusal=1.0)
         except OSError as error:
@@ -43,7 +56,14 @@ class BridgeServer:
         self._clients: list[Link] = []
         self._told: tuple[Status | None, float] = (None, 0.0)
 
-    def publish(self, streams: list[Stream], status: Status) -> None:
+    def send(self, note: Note) -> None:
+        for client in self._clients:
+            client.send(note)
+
+    def publish(self, streams: list[Stream], status: Status) -> list[Note]:
+        """Returns the lessons that have come for the source."""
+        streams = [_smaller(one) if one.name == PREVIEW else one for one in streams if one.name not in self._withheld]
+        lessons = []
         if newcomer := self._door.admit():
             self._clients.append(newcomer)
         tell = newcomer or status != self._told[0] or now() > self._told[1] + _HEARTBEAT_SECONDS
@@ -53,10 +73,12 @@ class BridgeServer:
             if tell:
                 client.send(status_note(status))
             for stream in streams:
-                client.send(stream)
+                if stream.name != PREVIEW or client.is_keeping_up:
+                    client.send(stream)
             client.flush()
-            client.receive()
+            lessons += [note for note in client.receive_notes() if note["type"] == "lesson"]
         self._clients = [client for client in self._clients if client.is_open]
+        return lessons
 
     def close(self) -> None:
         self._door.close()
@@ -75,6 +97,11 @@ class BridgeSource:
         self._status = STARTING
         self._wants_body = settings.body
         self._blocks_since_body = 0
+        self._wanted_tracker = self._tracker = settings.tracker
+        self._lesson: Note = {}
+        """All that the far side should know, for whenever it has let us in."""
+        self._is_admitted = False
+        self._reports: list[Note] = []
         self._link: Link | None = None
         self._clock = DeviceClock()
         self._heard_at = self._retry_at = 0.0
@@ -83,7 +110,18 @@ class BridgeSource:
     def status(self) -> Status:
         if self._wants_body and self._blocks_since_body >= _BLOCKS_TO_MISS_A_BODY:
             return replace(self._status, notes=(*self._status.notes, NO_BODIES))
+        if self._wanted_tracker not in ("", self._tracker):
+            return replace(self._status, notes=(*self._status.notes, _OTHER_TRACKER.format(self._wanted_tracker)))
         return self._status
+
+    def learn(self, lesson: Note) -> None:
+        self._lesson |= lesson
+        if self._link and self._is_admitted:
+            self._link.send(lesson)
+
+    def reports(self) -> list[Note]:
+        reports, self._reports = self._reports, []
+        return reports
 
     def poll(self) -> list[Stream]:
         if self._link is None:
@@ -94,7 +132,11 @@ class BridgeSource:
         streams = []
         for message in self._link.receive():
             self._heard_at = arrival = now()
-            if isinstance(message, Stream):
+            if isinstance(message, Stream) and message.name == PREVIEW:
+                streams.append(replace(message, times=np.array([arrival])))
+            elif isinstance(message, Stream):
+                if message.name == FACE:
+                    self._tracker = tracker_of(message)
                 times = [self._clock.local_time(stamp, arrival) for stamp in message.times.tolist()]
                 streams.append(replace(message, times=np.array(times)))
                 self._blocks_since_body = 0 if message.name == BODY else self._blocks_since_body + 1
@@ -119,6 +161,12 @@ class BridgeSource:
     def _take_note(self, note: Note) -> None:
         if note["type"] == "status":
             self._status = replace(Status(**note["status"]), fatal=False)
+            if self._link and self._lesson and not self._is_admitted:
+                self._link.send(self._lesson)
+            self._is_admitted = True
+        elif note["type"] == "report" and note.get("key") == self._lesson.get("key"):
+            self._lesson["identity"] = note["identity"]
+            self._reports.append(note)
         elif note["type"] == "refused" and note.get("reason") == "version":
             raise SourceError("bridge_version", "The bridge has another version", "Update FaceCap on both computers")
         elif note["type"] == "refused":
@@ -133,4 +181,4 @@ class BridgeSource:
     def close(self) -> None:
         if self._link:
             self._link.close()
-        self._link = None
+        self._link, self._is_admitted = None, False

@@ -40,8 +40,8 @@ SOURCES = {
         1,
         "Kinect v2",
         "On this Windows PC",
-        ".kinect:KinectSource",
-        ("vertices",),
+        ".kinect:open_kinect",
+        ("tracker", "vertices"),
         needs_asserts_off=True,
         has_body=True,
         sees_people=True,
@@ -70,7 +70,10 @@ SOURCES = {
     ),
 }
 
-_JOBS = {"footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ())}
+_JOBS = {
+"footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
+"rgbd": SourceKind(0, "RGB-D Folder", "", ".depth.folder_source:FolderSource", ()),
+}
 """Sources that work through a file as fast as they can."""
 KINDS = SOURCES | _JOBS
 

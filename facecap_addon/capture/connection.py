@@ -21,7 +21,7 @@ from ..core.streams import Stream
 from ..formats import take_file
 from ..formats.record import Note
 from ..sources.base import SourceSettings
-from ..sources.camera.installation import ready_model
+from ..sources.camera.installation import optional_model, ready_model
 from .catalog import KINDS, with_usual_port
 from .door import Door
 from .link import Link
@@ -39,6 +39,8 @@ class Connection:
         self.recordings: dict[Path, Recording] = {}
         self.finished: dict[Path, str] = {}
         """Recordings that have ended, each with its problem or none, for the caller to take."""
+        self.report: Note | None = None
+        """What the source last told of its performer's face, for the caller to take."""
         self._arrived: list[Stream] = []
         self._opening = {"type": "open", "settings": asdict(_ready(settings)), "serve": serve}
         self._early_notes: list[Note] = []
@@ -72,6 +74,8 @@ class Connection:
                 self._arrived.append(message)
             elif message["type"] == "status":
                 self.status = Status(**message["status"])
+            elif message["type"] == "report":
+                self.report = message
             elif message["type"] == "recorded":
                 del self.recordings[Path(message["path"])]
                 self.finished[Path(message["path"])] = message["problem"]
@@ -96,6 +100,10 @@ class Connection:
                 file.write(take_file.header({"source": self.settings.name, "recorded": recorded_at, **(meta or {})}))
         self.recordings[path] = Recording(str(path), start_at, seconds, subject)
         self._send({"type": "record", "recording": asdict(self.recordings[path])})
+
+    def teach(self, lesson: Note) -> None:
+        """See `sources.base.Learner`. Other sources ignore it."""
+        self._send({"type": "lesson", **lesson})
 
     def stop_recording(self, path: Path) -> None:
         self._send({"type": "stop", "path": str(path)})
@@ -147,6 +155,8 @@ class Connection:
 
 
 def _ready(settings: SourceSettings) -> SourceSettings:
+    if settings.name == "kinect" and settings.tracker == "depth":
+        return replace(settings, model=optional_model(settings.model))
     return replace(settings, model=str(ready_model(settings.model))) if settings.name == "camera" else settings
 
 

@@ -20,6 +20,7 @@ from ..formats.takes import read_take, write_take, writer_for
 from ..sources.base import SourceSettings
 from .catalog import SOURCES
 from .connection import LAUNCHING, Connection
+from .kept_depth import depth_folder_of
 
 Tell = Callable[[str], None]
 _NOBODY = "Nobody was tracked. Stand where the sensor sees your whole body"
@@ -37,12 +38,14 @@ def record_take(
     """Record for `seconds`, or until Ctrl+C. Samples go to a `.take` as they come, whatever the output's format."""
     writer_for(output)
     _check_body(settings, output)
+    _check_depth(settings)
     if not SOURCES[settings.name].is_app and subject in (None, "1"):
         subject = SUBJECTS[0]
     if output.is_file():
         raise FaceCapError(f"{output}: It exists, and recordings never overwrite anything. Choose another name")
     is_raw = output.suffix.lower() == take_file.SUFFIX
     raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
+    kept_depth = depth_folder_of(raw)
     with closing(Connection(settings)) as connection:
         connection.record(raw, now(), seconds, {"corrections": asdict(corrections)}, subject)
         where = f"on {' or '.join(local_addresses(settings.bind))}, port {connection.settings.port}"
@@ -63,6 +66,8 @@ def record_take(
         raw.unlink()
         if (video := raw.with_suffix(".mkv")).exists() and not output.with_suffix(".mkv").exists():
             video.rename(output.with_suffix(".mkv"))
+        if kept_depth.exists():
+            kept_depth.rename(depth_folder_of(output))
     return take
 
 
@@ -74,6 +79,17 @@ def _check_body(settings: SourceSettings, output: Path) -> None:
         raise FaceCapError(f"{output}: A body is recorded as a .take. Choose that suffix, and convert it afterward")
 
 
+def _check_depth(settings: SourceSettings) -> None:
+    if settings.tracker and not SOURCES[settings.name].sees_people:
+        raise FaceCapError(f"{SOURCES[settings.name].label} has no choice of tracker. Leave --tracker out")
+    is_depth = settings.name == "kinect" and settings.tracker == "depth"
+    if not is_depth and (settings.face_model or settings.prior or settings.keep_depth):
+        options = "--face-model, --prior and --keep-depth"
+        raise FaceCapError(f"{options} work where the Kinect is plugged in. Add --source kinect --tracker depth there")
+    if is_depth and settings.vertices:
+        raise FaceCapError("The depth tracker gives no mesh. Leave --vertices out, or use --tracker units")
+
+
 def read_recording(path: Path) -> Take | None:
     """A recording that has just ended. One that no sample reached is removed."""
     if take_file.is_empty(path):
@@ -82,10 +98,11 @@ def read_recording(path: Path) -> Take | None:
     return read_take(path)
 
 
-def serve_bridge(settings: SourceSettings, bind: str, port: int, code: str, on_ready: Tell, on_status: Tell) -> None:
+def serve_bridge(settings: SourceSettings, bind: str, port: int, code: str, on_ready: Tell, on_status: Tell, *, preview: bool = False) -> None:
     """Serve a source to other computers until Ctrl+C."""
+    _check_depth(settings)
     banner = f"Listening on {' or '.join(local_addresses(bind))}, port {port}. Pairing code: {code}"
-    with closing(Connection(settings, serve={"bind": bind, "port": port, "code": code})) as connection:
+    with closing(Connection(settings, serve={"bind": bind, "port": port, "code": code, "preview": preview})) as connection:
         _follow(connection, lambda: on_ready(banner), on_status)
     if connection.status.fatal:
         raise FaceCapError(str(connection.status))

@@ -26,6 +26,10 @@ class Link:
     def send(self, message: Message) -> None:
         (self._samples if isinstance(message, Stream) else self._notes).append(record.encode(message))
 
+    @property
+    def is_keeping_up(self) -> bool:
+        return not self._unsent
+
     def flush(self) -> None:
         while self.is_open and (self._unsent or self._notes or self._samples):
             if not self._unsent:

@@ -8,9 +8,9 @@ from ..core.clock import now
 from ..core.errors import FaceCapError
 from ..core.network import LOOPBACK
 from ..core.status import SourceError, Status
-from ..core.streams import MESH, PICTURE, PREVIEW, Stream
+from ..core.streams import MESH, PICTURE, Stream
 from ..formats.record import Note
-from ..sources.base import SourceSettings
+from ..sources.base import Learner, SourceSettings
 from .bridge import BridgeServer, status_note
 from .catalog import open_source
 from .door import greeting
@@ -29,6 +29,7 @@ class CaptureProcess:
         self._link = link
         self._recorders: dict[str, Recorder] = {}
         self._opening: Note | None = None
+        self._lessons: list[Note] = []
         self._quit = False
 
     def run(self) -> None:
@@ -51,11 +52,13 @@ class CaptureProcess:
         with ExitStack() as opened:
             source = opened.enter_context(closing(open_source(settings)))
             server = opened.enter_context(closing(BridgeServer(**serve))) if serve else None
+            learner = source if isinstance(source, Learner) else None
             told: Status | None = None
             going = True
             while going:
                 # One more poll follows the order to stop, for the samples that came before it.
                 going = self._obey()
+                self._teach(learner, server)
                 streams = source.poll()
                 if source.status != told:
                     told = source.status
@@ -66,9 +69,16 @@ class CaptureProcess:
                 self._link.flush()
                 self._record(streams)
                 if server:
-                    server.publish(
-                        [stream for stream in streams if stream.name not in (PICTURE, PREVIEW)], source.status
-                    )
+                    self._lessons += server.publish(streams, source.status)
+
+    def _teach(self, learner: Learner | None, server: BridgeServer | None) -> None:
+        lessons, self._lessons = self._lessons, []
+        if learner is None:
+            return
+        for lesson in lessons:
+            learner.learn(lesson)
+        for report in learner.reports():
+            (server or self._link).send(report)
 
     def _obey(self) -> bool:
         """False when told to quit, or when Blender has gone."""
@@ -81,6 +91,8 @@ class CaptureProcess:
                     self._start(Recording(**note["recording"]))
                 case "stop" if note["path"] in self._recorders:
                     self._finish(note["path"])
+                case "lesson":
+                    self._lessons.append(note)
                 case "quit":
                     self._quit = True
         return self._link.is_open and not self._quit

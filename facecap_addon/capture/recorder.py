@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from ..core.streams import PICTURE, PREVIEW, Stream, join
 from ..formats import record
+from ..sources.depth.view import RawDepth
+from .kept_depth import KeptDepth
 
 if TYPE_CHECKING:
     from .reference_video import ReferenceVideo
@@ -38,7 +40,7 @@ class Recorder:
         self._file = Path(recording.path).open("ab")  # noqa: SIM115
         self._pending: dict[str, list[Stream]] = defaultdict(list)
         self._subject = recording.subject
-        self._video: ReferenceVideo | None = None
+        self._pictures: ReferenceVideo | KeptDepth | None = None
         self._ends_at: float | None = None
         self._flushed_at = self._synced_at = recording.start_at
         # A sync can take longer than a frame, and a sensor keeps only its newest one.
@@ -65,11 +67,13 @@ class Recorder:
         return arrival < self._ends_at
 
     def _keep_picture(self, stream: Stream) -> None:
-        if self._video is None:
+        if self._pictures is None and isinstance(stream, RawDepth):
+            self._pictures = KeptDepth(Path(self._recording.path), stream)
+        elif self._pictures is None:
             from .reference_video import ReferenceVideo
 
-            self._video = ReferenceVideo(Path(self._recording.path), stream)
-        self._video.add(stream)
+            self._pictures = ReferenceVideo(Path(self._recording.path), stream)
+        self._pictures.add(stream)
 
     def _flush(self) -> None:
         pending, self._pending = self._pending, defaultdict(list)
@@ -79,8 +83,10 @@ class Recorder:
 
     def close(self) -> None:
         self._syncer.shutdown()
-        if self._video:
-            self._video.close()
-        with self._file:
-            self._flush()
-            os.fsync(self._file.fileno())
+        try:
+            with self._file:
+                self._flush()
+                os.fsync(self._file.fileno())
+        finally:
+            if self._pictures:
+                self._pictures.close()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import sleep
 from typing import Any
@@ -12,10 +12,10 @@ from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, next_numbered, refuse_overwriting
 from ..core.progress import Progress, Steps, finish
 from ..core.take import Take
-from ..formats import take_file
+from ..formats import rgbd, take_file
 from ..formats.convert import tuned_writer
 from ..sources.base import SourceSettings
-from ..sources.camera.installation import ready_model
+from ..sources.camera.installation import optional_model, ready_model
 from .connection import Connection
 from .headless import read_recording
 
@@ -39,10 +39,17 @@ class Outcome:
 
 
 def footage_settings(
-    path: Path, *, model: AnyPath | None = None, fps: float = 0, face: int = 0, vertices: bool = False
+    path: Path, *, model: AnyPath | None = None, fps: float = 0, face: int = 0, vertices: bool = False, face_model: AnyPath | None = None, prior: Sequence[AnyPath] = (),
 ) -> SourceSettings:
     with about_file(path):
         path.stat()
+    if folder := rgbd.rgbd_folder_of(path.absolute()):
+        if vertices:
+            raise FaceCapError(f"{path}: The depth tracker gives no mesh. Leave --vertices out")
+        settings = SourceSettings("rgbd", path=str(folder), model=optional_model(model), rate=fps, face=face)
+        return replace(settings, face_model=str(face_model or ""), prior=tuple(map(str, prior)))
+    if face_model or prior:
+        raise FaceCapError(f"{path}: This is not an RGB-D folder. Leave out --face-model and --prior, or choose one")
     where, ready = str(path.absolute()), str(ready_model(model))
     return SourceSettings("footage", path=where, model=ready, rate=fps, face=face, vertices=vertices)
 
@@ -71,6 +78,10 @@ def tracking(jobs: Sequence[Job], on_done: Callable[[Outcome], None]) -> Steps[N
 
 def _meta(job: Job) -> dict[str, Any]:
     footage = job.settings.path
+    if job.settings.name == "rgbd":
+        footage = str(Path(footage, rgbd.COLOR))
+        if not Path(footage).is_dir():
+            return {}
     with suppress(ValueError):  # On another drive there is no relative path.
         footage = Path(os.path.relpath(footage, job.raw.parent)).as_posix()
     return {"footage": footage, "footage_rate": job.settings.rate}
@@ -90,9 +101,9 @@ def _finish(connection: Connection, job: Job) -> Outcome:
 
 
 def track(path: AnyPath, output: AnyPath, **options: Any) -> list[str]:
-    """Track a video, a picture or a folder of pictures to a `.take` or `.csv`, and return the warnings.
+    """Track a video, a picture, a folder of pictures or an RGB-D folder to a `.take` or `.csv`, and return the warnings.
 
-    `options` are `model`, `fps`, `face`, `vertices`, `calibration` and `smoothing`.
+    `options` are `model`, `fps`, `face`, `vertices`, `face_model`, `prior`, `calibration` and `smoothing`.
     """
     return track_files({Path(output): Path(path)}, lambda _: None, **options)
 

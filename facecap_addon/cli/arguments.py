@@ -9,6 +9,7 @@ from ..autorig.library import KEY_SETS
 from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
+from ..sources.base import TRACKERS
 from . import capture_commands, commands, rig_commands
 from .doctor import doctor
 
@@ -80,6 +81,7 @@ def build_parser() -> ArgumentParser:
     record.add_argument("--subject", metavar="NAME", help="which phone on a port, or person 1 to 6; default: the first")
     record.add_argument("--camera", type=_between(1, 16, int), default=1, metavar="N", help="default: the first")
     record.add_argument("--keep-video", action="store_true", help="save what the camera sees beside the take")
+    record.add_argument("--keep-depth", action="store_true", help="save the Kinect's depth beside the take")
     _add_face_model(record)
     _add_corrections(record)
     _add_source(record)
@@ -88,6 +90,7 @@ def build_parser() -> ArgumentParser:
     bridge.add_argument("--source", default="kinect", choices=("kinect", "replay"), help="replay tries the network")
     bridge.add_argument("--port", type=_PORT, default=BRIDGE_PORT, metavar="N")
     bridge.add_argument("--code", help="the pairing code; default: a new one")
+    bridge.add_argument("--preview", action="store_true", help="also send a small picture, unencrypted")
     _add_source(bridge)
 
     track = command(capture_commands.track, "a .take or .csv; for several inputs, a folder")
@@ -97,6 +100,7 @@ def build_parser() -> ArgumentParser:
     )
     track.add_argument("--vertices", action="store_true", help="also keep the face's mesh")
     _add_face_model(track)
+    _add_depth(track)
     _add_tuning(track, "none", "0")
 
     command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
@@ -109,6 +113,12 @@ def _add_face_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--face", type=_between(1, 6, int), default=0, metavar="N", help="which, from the left; default: the largest"
     )
+
+
+def _add_depth(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for the depth tracker")
+    group.add_argument("--face-model", default="", metavar="DIR", help="ICT-FaceKit's; default: the built-in head")
+    group.add_argument("--prior", nargs="+", default=(), metavar="TAKE", help="takes that show likely expressions")
 
 
 def _add_reading(parser: ArgumentParser) -> None:
@@ -139,3 +149,5 @@ def _add_source(parser: ArgumentParser) -> None:
     parser.add_argument("--loop", action="store_true", help="replay again at the end")
     parser.add_argument("--vertices", action="store_true", help="also capture the face's mesh")
     parser.add_argument("--body", action="store_true", help="also capture bodies, from the Kinect or VMC")
+    parser.add_argument("--tracker", choices=TRACKERS, default="", help="the Kinect's 17 units, or ARKit's from depth")
+    _add_depth(parser)

@@ -1,6 +1,7 @@
 """The commands that make takes."""
 
 from argparse import Namespace
+from typing import Any
 
 from ..capture.bridge import new_pairing_code
 from ..capture.headless import record_take, serve_bridge
@@ -11,6 +12,10 @@ from ..sources.base import SourceSettings
 from ..sources.camera import installation
 from .options import corrections_in, outputs_for
 from .output import Percent, progress, say, warn
+
+
+def _tracker_in(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("tracker", "face_model", "prior")}
 
 
 def record(options: Namespace) -> None:
@@ -29,6 +34,8 @@ def record(options: Namespace) -> None:
         keep_video=options.keep_video,
         model=options.model,
         face=options.face,
+        keep_depth=options.keep_depth,
+        **_tracker_in(options),
     )
     take = record_take(
         settings,
@@ -45,16 +52,16 @@ def record(options: Namespace) -> None:
 def bridge(options: Namespace) -> None:
     """Serve this computer's Kinect to Blender on another."""
     settings = SourceSettings(
-        options.source, path=options.take, loop=options.loop, vertices=options.vertices, body=options.body
+        options.source, path=options.take, loop=options.loop, vertices=options.vertices, body=options.body, **_tracker_in(options)
     )
     code = "".join((options.code or "").split()) or new_pairing_code()
-    serve_bridge(settings, options.bind, options.port, code, say, progress)
+    serve_bridge(settings, options.bind, options.port, code, say, progress, preview=options.preview)
 
 
 def track(options: Namespace) -> None:
-    """Turn videos, pictures or folders of pictures into takes."""
+    """Turn videos, pictures, folders of pictures or RGB-D folders into takes."""
     inputs = dict(zip(outputs_for(options.inputs, options.output, ".take"), options.inputs, strict=True))
-    chosen = {name: getattr(options, name) for name in ("model", "fps", "face", "vertices")}
+    chosen = {name: getattr(options, name) for name in ("model", "fps", "face", "vertices", "face_model", "prior")}
     warn(
         track_files(
             inputs, Percent(), calibration=options.calibration or "none", smoothing=options.smoothing or 0, **chosen

@@ -23,7 +23,8 @@ Document = TypeVar("Document", Calibration, RigMapping, Landmarks)
 
 
 def to_json(document: Document) -> dict[str, Any]:
-    return {"format": _KINDS[type(document)], "version": VERSION, **asdict(document)}
+    fields = {name: value for name, value in asdict(document).items() if name != "identity" or value}
+    return {"format": _KINDS[type(document)], "version": VERSION, **fields}
 
 
 def from_json(kind: type[Document], fields: object) -> Document:
@@ -75,7 +76,7 @@ def _build(kind: Any, value: Any, where: str) -> Any:
         return tuple(_build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
     if kind is float and type(value) in (int, float) and abs(value) <= sys.float_info.max:
         return float(value)
-    if (origin is Literal and value in arguments) or (kind in (str, bool) and type(value) is kind):
+    if kind is Any or (origin is Literal and value in arguments) or (kind in (str, bool) and type(value) is kind):
         return value
     raise FaceCapError(f"{where} cannot be {json.dumps(value)[:40]}. Mend it, or save the file again")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,8 @@ class Calibration:
     """The head's neutral rotation."""
     cross_talk: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """For each channel that leaks: the channels it leaks into, and the share of its raw rise that each receives."""
+    identity: Mapping[str, Any] | None = field(default=None, compare=False)
+    """What the depth tracker has learned of the face. It has its own version, and only that tracker reads it."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.margin <= MAX_MARGIN:

@@ -99,6 +99,12 @@ class Training:
         return POSES[self._waiting[0][0] if self._waiting else "NEUTRAL"]
 
     @property
+    def held_weights(self) -> dict[str, float] | None:
+        """What the performer is showing, once a pose's countdown has ended."""
+        is_holding = self._waiting and self._waiting[0][1].is_holding
+        return dict.fromkeys(self.pose.channels, 1.0) if is_holding else None
+
+    @property
     def weak_channels(self) -> list[str]:
         """Those that hardly answered their pose. Without a neutral pose, rest is that of `result`'s calibration."""
         return list(dict.fromkeys(channel for name in self._held for channel in self._weak_in(name)))

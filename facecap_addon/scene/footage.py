@@ -9,7 +9,9 @@ from ..core.errors import FaceCapError
 from ..core.files import next_numbered
 from ..core.progress import Steps
 from ..formats import take_file
+from ..formats.rgbd import rgbd_folder_of
 from . import journal
+from .depth_settings import depth_options
 from .performers import key_of, scene_of
 from .properties import FaceCapPerformer as Performer
 from .takes import Listing, list_recording, takes_folder
@@ -20,8 +22,9 @@ def tracking_footage(performer: Performer, paths: Sequence[Path], **options: Any
     folder, owner = takes_folder(scene_of(performer)).resolve(), key_of(performer)
     jobs: list[Job] = []
     for path in paths:
-        raw = next_numbered(folder, path.stem, take_file.SUFFIX, taken=[job.raw for job in jobs])
-        jobs.append(Job(footage_settings(path, **options), raw))
+        rgbd = rgbd_folder_of(path)
+        raw = next_numbered(folder, (rgbd or path).stem, take_file.SUFFIX, taken=[job.raw for job in jobs])
+        jobs.append(Job(footage_settings(path, **options, **depth_options(performer) if rgbd else {}), raw))
     outcomes: list[Outcome] = []
 
     def keep(outcome: Outcome) -> None:

@@ -13,6 +13,7 @@ from ..core.status import Status
 from ..pipeline.training import POSES
 from ..sources.base import SourceSettings
 from . import recovery, stills
+from .depth_settings import with_depth_settings
 from .feeds import Feed
 from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings, subject_of
 from .prompts import Prompts
@@ -66,7 +67,7 @@ def connect(performer: Performer) -> None:
     if not sessions:
         recovery.start_clock()
     stills.preview.restore()
-    sources = [(performer.source, source_settings(performer.source))]
+    sources = [(performer.source, with_depth_settings(source_settings(performer.source), performer))]
     if performer.use_body_source:
         if not SOURCES[performer.body_source.kind].has_body:
             raise FaceCapError("This device gives no body. Choose a Kinect, VMC or Replay under Body")

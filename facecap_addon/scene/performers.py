@@ -14,7 +14,7 @@ from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..core.regions import REGIONS
-from ..formats.documents import read_document, write_document
+from ..formats.documents import write_document
 from ..pipeline.calibration import Calibration, Range
 from ..pipeline.performance import Tuning
 from ..sources.base import SourceSettings
@@ -135,13 +135,15 @@ def calibration_of(performer: Performer) -> Calibration:
     stored = performer.calibration
     ranges = {entry.name: from_group(Range, entry) for entry in stored.ranges}
     head = tuple(stored.head) if any(stored.head) else None
-    return from_group(Calibration, stored, ranges=ranges, head=head, cross_talk=json.loads(stored.cross_talk))
+    cross_talk, identity = json.loads(stored.cross_talk), json.loads(stored.identity or "null")
+    return from_group(Calibration, stored, ranges=ranges, head=head, cross_talk=cross_talk, identity=identity)
 
 
 def set_calibration(performer: Performer, calibration: Calibration) -> None:
     stored = performer.calibration
     stored.method, stored.margin, stored.head = calibration.method, calibration.margin, calibration.head or (0,) * 4
     stored.cross_talk = json.dumps(calibration.cross_talk)
+    stored.identity = json.dumps(calibration.identity) if calibration.identity else ""
     stored.ranges.clear()
     for channel, levels in calibration.ranges.items():
         entry = stored.ranges.add()
@@ -152,8 +154,3 @@ def set_calibration(performer: Performer, calibration: Calibration) -> None:
 def save_calibration(performer: Performer, path: AnyPath) -> None:
     """Write the performer's calibration as JSON."""
     write_document(calibration_of(performer), blender_path(path))
-
-
-def load_calibration(performer: Performer, path: AnyPath) -> None:
-    """Replace the performer's calibration with a saved one."""
-    set_calibration(performer, read_document(Calibration, blender_path(path)))

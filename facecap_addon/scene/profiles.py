@@ -3,15 +3,19 @@
 import json
 from typing import Any
 
-from ..formats.documents import from_json, to_json
+from ..core.files import AnyPath
+from ..core.vocabularies import KINECT_V2
+from ..formats.documents import from_json, read_document, to_json
 from ..pipeline.calibration import Calibration
-from .performers import calibration_of, set_calibration
+from .performers import blender_path, calibration_of, set_calibration
 
-_SAME_DEVICE = {"bridge": "kinect"}
+KINECTS = ("kinect", "bridge")
+_BY_TRACKER = {"units": "kinect", "depth": "kinect_depth"}
 
 
 def device_of(performer: Any) -> str:
-    return _SAME_DEVICE.get(performer.source.kind, performer.source.kind)
+    source = performer.source
+    return _BY_TRACKER[source.tracker] if source.kind in KINECTS else source.kind
 
 
 def follow_source(performer: Any) -> None:
@@ -24,3 +28,13 @@ def follow_source(performer: Any) -> None:
     kept = performer.profiles.get(device)
     set_calibration(performer, from_json(Calibration, json.loads(kept.data)) if kept else Calibration())
     performer.calibration.device = device
+
+
+def load_calibration(performer: Performer, path: AnyPath) -> None:
+    """Replace the performer's calibration with a saved one. One from the Kinect's other tracker chooses that tracker."""
+    calibration = read_document(Calibration, blender_path(path))
+    has_units = not KINECT_V2.keys().isdisjoint(calibration.ranges)
+    if performer.source.kind in KINECTS and (calibration.identity or has_units):
+        performer.source.tracker = "depth" if calibration.identity else "units"
+        performer.calibration.device = device_of(performer)
+    set_calibration(performer, calibration)

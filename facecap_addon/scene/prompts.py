@@ -30,6 +30,10 @@ class Prompts:
         asking = self._training or self._t_pose or (self._asked and self._asked[0])
         return asking.prompt if asking else ""
 
+    @property
+    def held_weights(self) -> Mapping[str, float] | None:
+        return self._training.held_weights if self._training else None
+
     def demonstration(self) -> Performance | None:
         """The pose that the character shows while it is being trained."""
         return stills.posed(dict.fromkeys(self._training.pose.channels, 1.0)) if self._training else None

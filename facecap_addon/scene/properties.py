@@ -76,6 +76,7 @@ class FaceCapCalibration(PropertyGroup):
     ranges: CollectionProperty(type=FaceCapRange)
     device: StringProperty(description="The device that it was trained on; empty if it was not")
     cross_talk: StringProperty(description="JSON: how much each channel leaks into others", default="{}")
+    identity: StringProperty(description="JSON: what the depth tracker has learned of the face")
     active_range: IntProperty(name="Channel", options=set())
     head: setting(FloatVectorProperty, "Neutral Head", "The head's rotation at rest; zeros when not captured", size=4)
 
@@ -100,6 +101,18 @@ class FaceCapSource(PropertyGroup):
     person: setting(IntProperty, "Person", "Who to follow; only the first has a face", default=1, min=1, max=6)
     camera: setting(IntProperty, "Camera", "Which camera, if this computer has several", default=1, min=1, max=16)
     keep_video: setting(BoolProperty, "Keep Video", "Save what the camera sees beside each take")
+    tracker: setting(
+        EnumProperty,
+        "Face",
+        "What the Kinect measures",
+        items=[
+            ("units", "17 Units", "Microsoft's face tracker. It needs light, and your upper body in view", 0),
+            ("depth", "ARKit Shapes from Depth", "FaceCap's depth tracker. It also works in the dark", 1),
+        ],
+        update=_source_changed,
+    )
+    face_model: setting(StringProperty, "ICT-FaceKit", "Empty for the built-in head", subtype="DIR_PATH", **PATH)
+    keep_depth: setting(BoolProperty, "Keep Depth", "Save the depth beside each take, up to 13 MB a second")
     show_preview: BoolProperty(name="Preview", description="Show what the camera sees", default=True, options=set())
 
 
@@ -132,6 +145,7 @@ class FaceCapTake(PropertyGroup):
     is_clip: BoolProperty(
         name="Export as Clip", description="Include it in Takes as Clips", default=True, options=set()
     )
+    is_prior: setting(BoolProperty, "Teach Depth Tracker", "It learns from this take which expressions are likely")
     trim_start: setting(FloatProperty, "Trim Start", "Seconds to leave out at the start", min=0)
     trim_end: setting(FloatProperty, "Trim End", "Seconds to leave out at the end", min=0)
     offset: setting(IntProperty, "Offset", "Frames by which it begins after the start frame")

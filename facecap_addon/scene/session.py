@@ -14,10 +14,12 @@ from ..core.streams import BODY, FACE, HEAD, PREVIEW, Floats, Stream, join
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
 from . import revision
+from .depth_lessons import DepthLessons
 from .feeds import Feed
 from .live_body import FollowedBody
 from .performers import corrections_of, face_owns_head, tuning_of
 from .preview import Preview
+from .profiles import KINECTS
 from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 
@@ -44,6 +46,8 @@ class Session:
         """Seconds from that sample's capture to its display."""
         self.picture: Stream | None = None
         """The last preview of what the camera sees."""
+        has_kinect_face = performer.source.kind in KINECTS and not feeds[0].subject
+        self._lessons = DepthLessons(self.connection) if has_kinect_face else None
         self._head: Floats | None = None
         self._face_owns_head = face_owns_head(performer, is_apart=len(feeds) > 1)
         self._corrections = corrections_of(performer)
@@ -116,6 +120,8 @@ class Session:
         """True if the character was changed."""
         streams = [self._corrections.apply(stream) for stream in streams]
         self.picture = next((stream for stream in reversed(streams) if stream.name == PREVIEW), self.picture)
+        if self._lessons:
+            self._lessons.update(performer, streams, self.prompts.held_weights)
         self.prompts.add_raw(performer, streams)
         self.prompts.add_body(performer, body_streams)
         if self._revision != revision.current():

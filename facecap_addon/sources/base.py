@@ -1,11 +1,15 @@
 """What every source is given and what it gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..core.network import ALL_INTERFACES
 from ..core.status import Status
 from ..core.streams import Stream
+from ..formats.record import Note
+
+TRACKERS = ("units", "depth")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,13 @@ class SourceSettings:
     """Which of several, from the left; 0 takes the largest."""
     rate: float = 0.0
     """The frames per second of footage without times."""
+    tracker: str = ""
+    """The Kinect's, one of TRACKERS: the SDK's 17 units, which is the default, or ARKit's weights from depth."""
+    face_model: str = ""
+    """An ICT-FaceKit folder for the depth tracker; empty for the built-in model."""
+    prior: Sequence[str] = ()
+    """The takes from which the depth tracker learns likely expressions."""
+    keep_depth: bool = False
 
 
 class Source(Protocol):
@@ -47,3 +58,14 @@ class Source(Protocol):
         """New samples, timed by `core.clock`. Waits a few milliseconds at most when there are none."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A source that learns its performer's face."""
+
+    def learn(self, lesson: Note) -> None:
+        """A lesson has `hold`, the weights being held or None; or an `identity` to start from, and a `key`."""
+
+    def reports(self) -> list[Note]:
+        """What it has learned since the last call: an `identity`, with the `key` of the one that it grew from."""

@@ -8,6 +8,7 @@ from bpy.types import Context, Event, FileHandler, OperatorFileListElement, UILa
 
 from ..core.progress import Steps
 from ..formats.bundles import VIDEOS
+from ..formats.rgbd import rgbd_folder_of
 from ..formats.sequences import PICTURES
 from ..scene.footage import tracking_footage
 from ..scene.performers import active_performer, add_performer, blender_path, scene_fps, scene_of
@@ -22,7 +23,7 @@ _VIDEOS = (*VIDEOS, ".m4v", ".gif")
 class FACECAP_OT_track(LongOperator):
     bl_idname = "facecap.track"
     bl_label = "Track Video"
-    bl_description = "Turn videos or a picture into takes. For an image sequence, choose its folder or its pictures"
+    bl_description = "Turn videos or a picture into takes. For an image sequence or RGB-D frames, choose the folder"
     bl_options = {"UNDO"}
     keeps_blender_usable = True
 
@@ -32,12 +33,12 @@ class FACECAP_OT_track(LongOperator):
     filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _VIDEOS + PICTURES))
     face: IntProperty(name="Face", description="Which to follow, from the left; 0 takes the largest", min=0, max=6)
     fps: FloatProperty(
-        name="Sequence Rate", description="An image sequence's frames per second; 0 takes the scene's", min=0, max=1000
+        name="Sequence Rate", description="An image sequence's frames per second; 0 takes the scene's, or an RGB-D folder's own", min=0, max=1000
     )
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return "Footage is being tracked" if cls.bl_idname in cls.running else installation.missing_libraries()
+        return "Footage is being tracked" if cls.bl_idname in cls.running else ""
 
     def invoke(self, context: Context, event: Event) -> Any:
         self._is_interactive = True
@@ -58,6 +59,7 @@ class FACECAP_OT_track(LongOperator):
         paths = paths or [blender_path(self.filepath or self.directory)]
         performer = active_performer() or add_performer()
         fps = (self.fps or scene_fps(scene_of(performer))) if paths[0].is_dir() else 0
+        fps = self.fps if rgbd_folder_of(paths[0]) else fps
         self.warn((yield from tracking_footage(performer, paths, fps=fps, face=self.face)))
         return "Tracked. Bake it in the FaceCap tab"
 

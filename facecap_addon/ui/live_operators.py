@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ..pipeline.calibration import Calibration
 from ..pipeline.training import POSES
-from ..scene import live, performers, recording
+from ..scene import live, performers, profiles, recording
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from .base import FileOperator, PerformerOperator, hidden_text
@@ -111,7 +111,7 @@ class FACECAP_OT_load_calibration(FileOperator):
     filter_glob: hidden_text("*.json")
 
     def act(self, context: Context) -> None:
-        performers.load_calibration(self.performer, self.filepath)
+        profiles.load_calibration(self.performer, self.filepath)
 
 
 def _connected(context: Context) -> list[Performer]:

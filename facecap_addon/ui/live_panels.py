@@ -91,7 +91,8 @@ class FACECAP_PT_device(Subpanel):
             network.prop(source, "bind")
         if kind.is_app and not kind.must_be_asked:
             network.prop(source, "host", text="Only From")
-        fields(network, source, *(name for name in kind.fields if name in _FOLDED_AWAY))
+        if source.kind != "kinect" or source.tracker != "depth":
+            fields(network, source, *(name for name in kind.fields if name in _FOLDED_AWAY))
         corrections(layout, performer)
 
 

@@ -14,6 +14,7 @@ from . import (
     camera_preview,
     character_operators,
     character_panels,
+    depth_panels,
     footage_operators,
     import_operators,
     live_operators,
@@ -43,6 +44,7 @@ CLASSES = (
     *character_panels.CLASSES,
     *table_panels.CLASSES,
     *live_panels.CLASSES,
+    *depth_panels.CLASSES,
     *body_panels.CLASSES,
     *take_panels.CLASSES,
 )

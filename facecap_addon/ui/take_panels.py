@@ -77,6 +77,7 @@ class FACECAP_PT_footage(Subpanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         if not shows_missing_parts(layout):
             layout.operator(FACECAP_OT_track.bl_idname, icon="FILE_MOVIE")
+        layout.operator(FACECAP_OT_track.bl_idname, text="Track RGB-D Folder", icon="FILE_FOLDER")
 
 
 class FACECAP_PT_recording(Subpanel):

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from facecap_addon.core import rotations
-from facecap_addon.core.streams import BODY, FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, STANCE, Stream
+from facecap_addon.core.streams import BODY, FACE, HEAD, HEAD_CHANNELS, MESH, PREVIEW, QUALITY, STANCE, Stream
 from tests.support import ROOT
 from tests.wine.stage import BLENDER, CLEAN_REPORT, PACKAGES
 
@@ -42,7 +42,7 @@ def gap(frames):
 def test_every_frame_arrives_unchanged_at_the_sensors_pace(stage, recording, units):
     streams, result = perform(stage, f"face {len(units)}")
 
-    assert set(streams) == {FACE, HEAD, QUALITY}
+    assert set(streams) == {FACE, HEAD, QUALITY, PREVIEW}
     face = streams[FACE]
     assert face.channels == recording.dtype.names[1:]
     assert_array_equal(face.values, units)
@@ -194,7 +194,7 @@ def test_bodies_are_captured_without_the_face_tracker(stage, missing):
 
     streams, result = perform(stage, "face 15", body=True)
 
-    assert set(streams) == {BODY, STANCE}
+    assert set(streams) == {BODY, STANCE, PREVIEW}
     assert streams[BODY].measured().tolist() == [True] * 15
     status = result["statuses"][-1]
     assert (status["code"], status["remedy"], status["fatal"]) == ("tracking", "", False)

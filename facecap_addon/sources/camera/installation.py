@@ -57,6 +57,11 @@ def ready_model(chosen: AnyPath | None = None) -> Path:
     return path.absolute()
 
 
+def optional_model(chosen: AnyPath | None = None) -> str:
+    """For work that can do without: empty where none was chosen and none can be used."""
+    return str(ready_model(chosen)) if chosen or (installed_model().is_file() and not missing_libraries()) else ""
+
+
 def install_face_model(path: AnyPath) -> None:
     """Keep a copy of a `face_landmarker.task` for all later tracking."""
     _check_model(Path(path))

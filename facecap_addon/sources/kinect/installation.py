@@ -14,7 +14,7 @@ REINSTALL_SDK = "Reinstall Microsoft's Kinect for Windows SDK 2.0"
 TRIANGLE_COUNT = 2630
 
 
-def not_windows() -> SourceError:
+def _not_windows() -> SourceError:
     remedy = "Run `facecap bridge` on a Windows PC and choose the Kinect Bridge source"
     return SourceError("not_windows", "The Kinect works only on Windows", remedy)
 
@@ -26,6 +26,8 @@ def refused(code: str, action: str, result: int) -> SourceError:
 
 def load_runtime() -> ModuleType:
     """pykinect2's interfaces. They need `python -O`, because they assert the size of a 32-bit structure."""
+    if os.name != "nt":
+        raise _not_windows()
     try:
         return _import_pykinect2()
     except ModuleNotFoundError as error:

@@ -1,9 +1,9 @@
 """The Kinect as a source: one performer's face, everybody's body on request, and what stands in the way."""
 
-import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from time import sleep
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ...core.clock import DeviceClock, now
@@ -12,23 +12,20 @@ from ...core.status import SourceError
 from ...core.streams import Stream
 from ..base import SourceSettings
 from .bodies import BodySampler, Cast
-from .frames import BodyFrame
-from .installation import load_face_library, load_runtime, not_windows
+from .frames import IDLE_SECONDS, BodyFrame
+from .installation import load_face_library, load_runtime
 from .samples import FaceSampler
+from .views import Views
 from .watch import StatusWatch, body_status, face_status
 
 if TYPE_CHECKING:
     from .hd_face import FaceReader
 
-IDLE_SECONDS = 0.002
-"""The SDK keeps only its newest frame, so it is asked many times per frame."""
 _NOBODY = 0
 
 
 class KinectSource:
     def __init__(self, settings: SourceSettings) -> None:
-        if os.name != "nt":
-            raise not_windows()
         runtime = load_runtime()
         # This imports comtypes, which exists only on Windows.
         from .sensor import BodyReader, Sensor
@@ -38,6 +35,7 @@ class KinectSource:
             self._sensor = Sensor(runtime, resources)
             self._bodies = BodyReader(runtime, self._sensor.pointer, resources)
             self._faces = self._open_faces(settings, resources)
+            self._views = self._open_views(runtime, resources)
             self._resources = resources.pop_all()
         clock = DeviceClock()
         self._cast = Cast(others_matter=settings.body)
@@ -57,6 +55,13 @@ class KinectSource:
             self._notes = (f"Only bodies are captured. {error}",)
             return None
 
+    def _open_views(self, runtime: ModuleType, resources: ExitStack) -> Views | None:
+        from .pictures import PictureReader
+
+        with suppress(SourceError):  # Only the preview needs them.
+            return Views(PictureReader(runtime, self._sensor.pointer, resources))
+        return None
+
     def poll(self) -> list[Stream]:
         samples = []
         if body_frame := self._bodies.read():
@@ -65,6 +70,8 @@ class KinectSource:
             self._watch.saw_nothing(self._sensor.is_available(), now())
         if face_frame := self._faces.read() if self._faces else None:
             samples += self._face_sampler.samples(face_frame, now())
+        if body_frame and self._views:
+            samples += self._views.previews()
         self.status = replace(self._watch.status, notes=self._notes) if self._notes else self._watch.status
         if body_frame is None and face_frame is None:
             sleep(IDLE_SECONDS)

@@ -13,9 +13,9 @@ import numpy as np
 
 from facecap_addon.core.clock import now
 from facecap_addon.core.status import SourceError
-from facecap_addon.core.streams import join
+from facecap_addon.core.streams import PREVIEW, join
 from facecap_addon.sources.base import SourceSettings
-from facecap_addon.sources.kinect import KinectSource
+from facecap_addon.sources.kinect import open_kinect
 
 
 def play(source):
@@ -28,7 +28,9 @@ def play(source):
             showing = sum(status["code"] == shown.code for status in statuses)
             Path(f"{shown.code}.{showing}").touch()
         for sample in source.poll():
-            parts[sample.name + sample.subject].append(sample)
+            # Previews of color and of depth differ in size.
+            kind = "-color" if sample.name == PREVIEW and sample.values.shape[2] == 240 else ""
+            parts[sample.name + sample.subject + kind].append(sample)
     streams = {name: join(samples) for name, samples in parts.items()}
     for name, stream in streams.items():
         np.savez(name, channels=stream.channels, times=stream.times, values=stream.values)
@@ -43,7 +45,8 @@ def finish(result):
 
 
 try:
-    source = KinectSource(SourceSettings("kinect", vertices="--vertices" in sys.argv, body="--body" in sys.argv))
+    flags = {name: f"--{name}" in sys.argv for name in ("vertices", "body")}
+    source = open_kinect(SourceSettings("kinect", tracker="depth" if "--depth" in sys.argv else "units", **flags))
 except SourceError as error:
     finish({"error": asdict(error.status)})
 else:

@@ -1,5 +1,5 @@
-// Kinect20.dll: the sensor and its bodies.
-#include "com.h"
+// Kinect20.dll: the sensor, its bodies and its pictures.
+#include "pictures.h"
 
 constexpr uint32_t BODY_COUNT = 6, JOINT_COUNT = 25, HEAD_JOINT = 3, INFERRED_JOINT = 14, UNTRACKED_JOINT = 24;
 
@@ -122,15 +122,15 @@ struct Sensor : Unknown {
     }
     UNUSED(get_IsOpen)
     virtual Result get_IsAvailable(uint8_t* out) { return give(out, stage().plugged); }
-    UNUSED(get_ColorFrameSource)
-    UNUSED(get_DepthFrameSource)
+    virtual Result get_ColorFrameSource(ColorFrameSource** out) { return give(out, new ColorFrameSource); }
+    virtual Result get_DepthFrameSource(DepthFrameSource** out) { return give(out, new DepthFrameSource); }
     virtual Result get_BodyFrameSource(BodyFrameSource** out) { return give(out, new BodyFrameSource); }
     UNUSED(get_BodyIndexFrameSource)
     UNUSED(get_InfraredFrameSource)
     UNUSED(get_LongExposureInfraredFrameSource)
     UNUSED(get_AudioSource)
     UNUSED(OpenMultiSourceFrameReader)
-    UNUSED(get_CoordinateMapper)
+    virtual Result get_CoordinateMapper(CoordinateMapper** out) { return give(out, new CoordinateMapper); }
     UNUSED(get_UniqueKinectId)
     UNUSED(get_KinectCapabilities)
 };

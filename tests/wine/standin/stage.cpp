@@ -2,6 +2,9 @@
 //
 //   face N            N frames of the performer, each with the next row of the recording
 //   hidden N          N frames of the performer's body without a face
+//   depth N           N frames of the performer, each with the next mirrored picture of depth.raw
+//   still N           N frames with the last of those pictures
+//   light L           1 shows the mirrored BGRA picture color.raw from here on; 0 is darkness
 //   away N            N frames without the performer, who then has a new id
 //   failing N         N frames that can be acquired but not read
 //   pose x y z w X Y Z    the head's rotation and pivot from here on
@@ -20,6 +23,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 constexpr int64_t FRAME_TICKS = 333'333;
 
@@ -46,20 +50,32 @@ Stage::Stage() : folder(std::getenv("KINECT_STANDIN_DIR") + std::string("/")) {
     }
 }
 
-bool Stage::take_body_frame() {
-    if (!open || due == Due::Face) return false;
-    if (due == Due::Pause) {  // Every frame is preceded by at least one refusal.
-        if (next_moment()) due = Due::Body;
-        return false;
-    }
-    due = live.count("FaceFrameReader") ? Due::Face : Due::Pause;
-    return true;
+// Every frame is preceded by at least one refusal.
+void Stage::move_on() {
+    if (!open || body_due || face_due || (depth_due && plays_depth) || !next_moment()) return;
+    body_due = live.count("BodyFrameReader");
+    face_due = live.count("FaceFrameReader");
+    depth_due = color_due = true;
 }
 
-bool Stage::take_face_frame() {
-    if (due != Due::Face) return false;
-    due = Due::Pause;
-    return true;
+bool Stage::take_body_frame() {
+    if (std::exchange(body_due, false)) return true;
+    if (!plays_depth) move_on();
+    return false;
+}
+
+bool Stage::take_face_frame() { return !body_due && std::exchange(face_due, false); }
+
+bool Stage::take_depth_frame() {
+    if (!body_due && std::exchange(depth_due, false)) return true;
+    if (plays_depth || !live.count("BodyFrameReader")) move_on();
+    return false;
+}
+
+bool Stage::take_color_frame() { return std::exchange(color_due, false); }
+
+void Stage::read(const char* name, size_t offset, size_t bytes, void* out) const {
+    std::ifstream(folder + name, std::ios::binary).seekg(offset).read(static_cast<char*>(out), bytes);
 }
 
 bool Stage::next_moment() {
@@ -72,6 +88,7 @@ bool Stage::next_moment() {
     now.face_visible = action == "face";
     now.failing = action == "failing";
     if (now.face_visible) now.units = recording.at(next_row++);
+    now.picture = action == "depth" ? next_picture++ : action == "still" ? std::max(next_picture - 1, 0) : -1;
     if (action == "away") now.performer.id = 0;
     else if (!now.performer.id) now.performer.id = next_id++;
     now.performer.head = now.pivot;
@@ -87,7 +104,9 @@ bool Stage::obey(const std::string& line) {
         words >> name;
         return std::ifstream(folder + name).good();
     }
-    if (verb == "face" || verb == "hidden" || verb == "away" || verb == "failing") {
+    if (verb == "face" || verb == "hidden" || verb == "away" || verb == "failing" || verb == "depth" ||
+        verb == "still") {
+        plays_depth |= verb == "depth";
         action = verb;
         words >> frames_left;
     } else if (verb == "signal") {
@@ -96,6 +115,8 @@ bool Stage::obey(const std::string& line) {
     } else if (verb == "pose") {
         words >> now.orientation.x >> now.orientation.y >> now.orientation.z >> now.orientation.w;
         words >> now.pivot.x >> now.pivot.y >> now.pivot.z;
+    } else if (verb == "light") {
+        words >> now.lit;
     } else if (verb == "quality") {
         words >> now.quality;
     } else if (verb == "bystander") {

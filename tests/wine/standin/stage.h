@@ -28,6 +28,8 @@ struct Moment {
     Quaternion orientation{0, 0, 0, 1};
     Point pivot{0, 0, 1};
     int32_t quality = 0;
+    int picture = -1;  // Which of depth.raw's; below 0 for an empty room.
+    bool lit = false;
 };
 
 class Stage {
@@ -40,13 +42,20 @@ public:
     // A moment lasts until its body frame and then any face frame have been taken, however long that is.
     bool take_body_frame();
     bool take_face_frame();
+    // A depth frame is waited for only where the script plays depth, and a color frame never.
+    bool take_depth_frame();
+    bool take_color_frame();
+    // Leaves `out` as it is where the file does not reach.
+    void read(const char* name, size_t offset, size_t bytes, void* out) const;
 
     void set_open(bool open);
     void count(const std::string& kind, int change);
     void fault(const std::string& description);
 
 private:
-    enum class Due { Pause, Body, Face } due = Due::Pause;
+    bool body_due = false, face_due = false, depth_due = false, color_due = false;
+    bool plays_depth = false;
+    int next_picture = 0;
     std::string folder;
     std::deque<std::string> script;
     std::vector<Units> recording;
@@ -59,6 +68,7 @@ private:
     std::map<std::string, int> live;
     std::set<std::string> faults;
 
+    void move_on();
     bool next_moment();
     bool obey(const std::string& line);
     void write_report() const;

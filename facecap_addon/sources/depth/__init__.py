@@ -1,0 +1,1 @@
+"""Internal. ARKit's weights from depth pictures: what the Kinect and RGB-D folders share around the tracker."""

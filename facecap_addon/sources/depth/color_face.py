@@ -1,0 +1,61 @@
+"""What the color picture adds to depth: landmarks, gaze and blinks. Needs MediaPipe."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...core.streams import Floats
+from ..camera.follower import FaceFollower
+from ..camera.sighting import SCORES
+from .view import View, is_lit
+
+EYE_CHANNELS = tuple(name for name in SCORES if name.startswith(("eyeLook", "eyeBlink")))
+_EYE_SCORES = [SCORES.index(name) for name in EYE_CHANNELS]
+_STALE_SECONDS = 0.15
+"""Color comes at half the rate in dim light, and may be late on a slow computer."""
+
+
+class Glimpse(NamedTuple):
+    seconds: float
+    landmarks: Floats
+    """(478, 2), depth pixels."""
+    eyes: Floats
+    """(EYE_CHANNELS,)."""
+
+
+class ColorFace:
+    def __init__(self, model: Path, choice: int, patience: float | None) -> None:
+        """`patience` is how many seconds a frame may wait for its landmarks; None waits for all."""
+        self._follower = FaceFollower(model, choice)
+        self._patience = patience
+        self._worker = ThreadPoolExecutor(1)
+        self._looking: Future[Glimpse | None] | None = None
+        self._newest: Glimpse | None = None
+
+    def look(self, view: View, seconds: float) -> Glimpse | None:
+        """This view's glimpse, or else a recent one."""
+        self._collect(0)
+        if self._looking is None and view.color is not None and is_lit(view.color):
+            self._looking = self._worker.submit(self._find, view, seconds)
+            self._collect(self._patience)
+        age = seconds - self._newest.seconds if self._newest else inf
+        return self._newest if age < _STALE_SECONDS else None
+
+    def _collect(self, patience: float | None) -> None:
+        if self._looking and wait([self._looking], patience).done:
+            self._newest, self._looking = self._looking.result(), None
+
+    def _find(self, view: View, seconds: float) -> Glimpse | None:
+        assert view.color is not None
+        sighting = self._follower.find(np.asarray(cv2.cvtColor(view.color, cv2.COLOR_BGRA2BGR)), seconds)
+        if sighting is None or (landmarks := view.in_depth(sighting.landmarks[:, :2])) is None:
+            return None
+        return Glimpse(seconds, landmarks, sighting.scores[_EYE_SCORES])
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        self._follower.close()

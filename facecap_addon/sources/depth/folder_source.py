@@ -1,0 +1,53 @@
+"""Tracks an RGB-D folder, as fast as it can."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from time import sleep
+
+from ...core.errors import FaceCapError
+from ...core.status import Status
+from ...core.streams import Stream
+from ...formats.rgbd import RgbdFolder
+from ..base import SourceSettings
+from ..camera.installation import NO_MODEL, missing_libraries
+from .face import DepthFace
+from .view import View
+
+_NO_FACE = "No face was found in it. It needs an upright face about a meter away, with depth in millimeters"
+
+
+class FolderSource:
+    """Its samples have the folder's own times."""
+
+    def __init__(self, settings: SourceSettings) -> None:
+        self._folder = RgbdFolder(Path(settings.path), settings.rate)
+        self._face = DepthFace(settings, sees_color=self._folder.has_color)
+        self._frames = self._folder.frames(with_color=self._face.uses_color)
+        self._notes: list[str] = []
+        if self._folder.has_color and not settings.model:
+            self._notes.append(f"Its color was not used, so there is no gaze. {missing_libraries() or NO_MODEL}")
+        # The next picture is decoded while the tracker works on this one.
+        self._decoder = ThreadPoolExecutor(1)
+        self._next = self._decoder.submit(next, self._frames, None)
+        self._has_face = False
+        self.status = Status("tracking", "Tracking")
+
+    def poll(self) -> list[Stream]:
+        frame = self._next.result()
+        if frame is None:
+            if not self._has_face:
+                raise FaceCapError(_NO_FACE)
+            self.status = Status("ended", "Tracked", notes=self._folder.warnings + self._notes, share=1)
+            sleep(0.002)
+            return []
+        self._next = self._decoder.submit(next, self._frames, None)
+        self.status = Status("tracking", "Tracking", share=round(frame.share, 2))
+        if frame.depth is None:
+            return self._face.gap(frame.seconds)
+        samples = self._face.samples(View(frame.depth, frame.color), self._folder.intrinsics, frame.seconds)
+        self._has_face |= self._face.tracked is not None
+        return samples
+
+    def close(self) -> None:
+        self._decoder.shutdown()
+        self._face.close()
