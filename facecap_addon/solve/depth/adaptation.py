@@ -1,0 +1,117 @@
+"""Learns a performer's neutral face from the frames that are tracked anyway.
+
+A few unlike frames are kept, and one is fitted again with each new frame. So an early guess at what is face and what is
+expression is corrected once the face has moved.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.streams import Floats
+from ..face.weights import Cost, cheapest
+from .fitting import Rig, State, fit_expression, without_first
+from .matching import Frame, Trust
+from .model import DepthModel, blend
+
+_TRUST = Trust(redundancy=6, mark_error=0.003, least_scatter=0.001)
+_MOST_KEPT, _KEEP_EVERY = 20, 4
+_FRAMES = 900
+"""How long it goes on."""
+_WORTH = 3
+"""The kept frames show one face, with the same errors, so together they count as no more than this many."""
+_DETAIL_DOUBT = 0.5
+"""In frames: the evidence that a point has no offset of its own."""
+_KNOWN_FIRMNESS, _KNOWN_FRAMES = 30, 20
+"""For a restored face: how much firmer it is than the average one, and how many frames its details count as."""
+_TURN_NOVELTY = 0.7
+
+
+class _Kept(NamedTuple):
+    frame: Frame
+    state: State
+    cost: Cost
+    """Of the modes' amounts."""
+    moves: Floats
+    """(3, points): what the modes left unexplained."""
+    shares: Floats
+
+
+class Adaptation:
+    def __init__(self, model: DepthModel, prior: Cost, known: tuple[Floats, Floats] | None = None) -> None:
+        """`prior` is that of a single frame's weights. `known` is earlier `amounts` and `details`."""
+        self._model, self._prior = model, prior
+        self.amounts: Floats = known[0] if known else np.zeros(len(model.modes))
+        self.details: Floats = known[1] if known else np.zeros(model.neutral.shape[1:])
+        """(3, points), meters: what the modes cannot express."""
+        self._expected = Cost.toward(self.amounts, np.full(len(model.modes), _KNOWN_FIRMNESS if known else 1.0))
+        self._doubt = _KNOWN_FRAMES if known else _DETAIL_DOUBT
+        self._expected_details = self.details * self._doubt
+        self._smooth = model.neutral + blend(self.amounts, model.modes)
+        self._kept: list[_Kept] = []
+        self._frames = 0
+
+    @property
+    def neutral(self) -> Floats:
+        face = self._smooth.copy()
+        face[0] += self.details
+        return face
+
+    @property
+    def has_begun(self) -> bool:
+        return self._frames > 0
+
+    def begin(self, frame: Frame, state: State, rounds: int) -> State:
+        """Fits the first frame, as both a face and an expression."""
+        for _ in range(rounds):
+            self._kept, self._frames = [self._fitted(frame, state, steps=2)], 1
+            state = self._kept[0].state
+            self._solve()
+        return state
+
+    def learn(self, frame: Frame, state: State) -> None:
+        if self._frames >= _FRAMES:
+            self._kept.clear()
+            return
+        self._frames += 1
+        if self._frames % _KEEP_EVERY or not self._make_room(state):
+            oldest = self._kept.pop(0)
+            frame, state = oldest.frame, oldest.state
+        self._kept.append(self._fitted(frame, state, steps=1))
+        self._solve()
+
+    def _make_room(self, new: State) -> bool:
+        """Once there are enough, the frame most like the others goes, which may be the new one."""
+        if len(self._kept) < _MOST_KEPT:
+            return True
+        states = [*(kept.state for kept in self._kept), new]
+        looks = np.array([np.append(state.weights, _TURN_NOVELTY * state.pose.turn[:, 1]) for state in states])
+        distances = np.sort(np.linalg.norm(looks - looks[:, np.newaxis], axis=2), axis=1)
+        if (dullest := int(distances[:, 1:3].sum(axis=1).argmin())) == len(self._kept):
+            return False
+        del self._kept[dullest]
+        return True
+
+    def _fitted(self, frame: Frame, state: State, steps: int) -> _Kept:
+        model = self._model
+        rig = Rig(self._smooth, model.shapes)
+        state, matches = fit_expression(rig, state, frame, _TRUST, self._prior, cheapest, steps)
+        weights = state.weights
+        free = np.flatnonzero((weights > 0) & (weights < 1))
+        curvature, pull = matches.equations(model.shapes[free, :1], model.modes)
+        own = slice(6, 6 + len(free))
+        curvature[own, own] += self._prior.curvature[np.ix_(free, free)]
+        pull[own] += (self._prior.pull - self._prior.curvature @ weights)[free]
+        curvature, pull, _ = without_first(own.stop, curvature, pull)
+        return _Kept(frame, state, Cost(curvature, pull + curvature @ self.amounts), *matches.by_point())
+
+    def _solve(self) -> None:
+        costs = [kept.cost for kept in self._kept]
+        total, share = sum(costs[1:], costs[0]), min(_WORTH / len(costs), 1)
+        best = np.linalg.solve(
+            self._expected.curvature + share * total.curvature, self._expected.pull + share * total.pull
+        )
+        self.amounts = best
+        self._smooth = self._model.neutral + blend(self.amounts, self._model.modes)
+        moves = sum(kept.moves * kept.shares for kept in self._kept)
+        self.details = (self._expected_details + moves) / (self._doubt + sum(kept.shares for kept in self._kept))
