@@ -1,0 +1,47 @@
+"""The rigid motion that best takes one set of points to another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.streams import Floats
+
+_ROUNDS = 8
+
+
+class Rigid(NamedTuple):
+    turn: Floats
+    """(..., 3, 3), acting on columns. It includes the scale, where that was fitted."""
+    shift: Floats
+    """(..., 3)."""
+
+    def __call__(self, points: Floats) -> Floats:
+        """Moves (..., points, 3)."""
+        return points @ self.turn.swapaxes(-1, -2) + self.shift[..., np.newaxis, :]
+
+
+def fit_rigid(start: Floats, end: Floats, weights: Floats | None = None, *, scales: bool = False) -> Rigid:
+    """By least squares, and never a mirror image. Points are (..., points, 3), and `weights` (..., points)."""
+    shares = (np.ones(start.shape[-2]) if weights is None else weights)[..., np.newaxis]
+    shares = shares / shares.sum(axis=-2, keepdims=True)
+    start_middle, end_middle = ((points * shares).sum(axis=-2, keepdims=True) for points in (start, end))
+    start, end = start - start_middle, end - end_middle
+    left, spreads, right = np.linalg.svd((end * shares).swapaxes(-1, -2) @ start)
+    signs = np.ones_like(spreads)
+    signs[..., 2] = np.sign(np.linalg.det(left @ right))
+    if scales:
+        signs *= ((spreads * signs).sum(axis=-1) / (start**2 * shares).sum(axis=(-1, -2)))[..., np.newaxis]
+    turn = (left * signs[..., np.newaxis, :]) @ right
+    return Rigid(turn, (end_middle - start_middle @ turn.swapaxes(-1, -2))[..., 0, :])
+
+
+def fit_rigid_robustly(start: Floats, end: Floats, weights: Floats | None = None, *, scales: bool = False) -> Rigid:
+    """Points that move on their own are left out, as long as they are under half."""
+    weights = np.ones(start.shape[-2]) if weights is None else weights
+    least = 1e-12 * np.ptp(end, axis=-2).max() ** 2 + 1e-300
+    fit = fit_rigid(start, end, weights, scales=scales)
+    for _ in range(_ROUNDS):
+        misses = ((fit(start) - end) ** 2).sum(axis=-1)
+        usual = 3 * np.median(misses, axis=-1, keepdims=True) + least
+        fit = fit_rigid(start, end, weights / (1 + misses / usual) ** 2, scales=scales)
+    return fit
