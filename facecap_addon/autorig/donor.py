@@ -17,7 +17,7 @@ from .registration import HeadSkin, register
 from .rig import FaceRig
 
 _SHAPES_AT_ONCE = 6
-_FREE_REACH, _HELD_REACH = 6.0, 1.0
+_FREE_REACH, _HELD_REACH = 10.0, 1.0
 """Face millimeters over which gradients count for more than offsets: on most skin, and where the lips must meet."""
 _LEAST_MOVE = 0.01
 _GAZE = np.array([name.startswith("gaze") for name in CONTROLS])
@@ -30,7 +30,9 @@ def transferred(donor: FaceRig, shapes: Mapping[str, Floats], target: FaceRig) -
     skin, stuck_on = _SkinTransfer(given, own), _StuckOn(target, own)
     eyes = [DonorEye(donor, given, side) for side in donor.eyes]
     mouth = DonorMouth(donor, target, _lower_face_scale(given, own))
-    names, result = list(shapes), {}
+    # `mouthClose` is used on top of `jawOpen`, so it has to come after it.
+    names, result = sorted(shapes, key="mouthClose".__eq__), {}
+    rest = opened = target.surface.points
     for start in range(0, len(names), _SHAPES_AT_ONCE):
         yield Progress(0.2 + 0.8 * start / len(names), f"Transferring {names[start]}")
         batch = {name: _in_face(donor, shapes[name]) for name in names[start : start + _SHAPES_AT_ONCE]}
@@ -42,10 +44,12 @@ def transferred(donor: FaceRig, shapes: Mapping[str, Floats], target: FaceRig) -
             moves[own.rows], moves[stuck_on.rows] = on_skin, stuck_on.places(on_skin)
             spare_eyes(target, poses[name], controlled, moves)
             moves[target.mouth.rows] = mouth.moves(batch[name])
+            mouth.keep_teeth_in(opened if name == "mouthClose" else rest, moves)
             moves += controlled
+            opened = rest + moves if name == "jawOpen" else opened
             moves[np.abs(moves).max(axis=1) < _LEAST_MOVE] = 0
             result[name] = target.frame.offsets_out_of(moves)[target.surface.originals]
-    return result
+    return {name: result[name] for name in shapes}
 
 
 def _in_face(rig: FaceRig, offsets: Floats) -> Floats:
@@ -100,7 +104,12 @@ class _StuckOn:
         for side, eye in rig.eyes.items():
             parts += rig.parts.lashes[side] + rig.parts.eyeballs[side] * (not eye.outline.is_cut)
         self.rows = np.concatenate([np.empty(0, int), *parts])
-        points = rig.surface.points[self.rows]
+        roots = rig.surface.points.copy()
+        for side, eye in rig.eyes.items():
+            for rows in rig.parts.lashes[side] if eye.outline.is_cut else ():
+                upper, lower = (eye.outline.edge(lid, roots[rows, 0]) for lid in (1, -1))
+                roots[rows] = lower + (upper - lower) * ramp(eye.outline.height(roots[rows]), -1.5, 1.5)[:, np.newaxis]
+        points = roots[self.rows]
         sides = np.column_stack([np.tanh(slit.height(points)) for slit in skin.slits])
         places = np.hstack([points, skin.lifts(points, sides)])
         self.places = Attachment.of(places, np.hstack([skin.points, skin.lifts(skin.points, skin.sides)]), skin.triangles)

@@ -72,7 +72,7 @@ def spare_eyes(rig: FaceRig, pose: Pose, controlled: Floats, moves: Floats) -> N
         rest = rig.surface.points[rows]
         from_rim = np.min([np.linalg.norm((rest - outline.edge(lid, rest[:, 0]))[:, ::2], axis=1) for lid in (1, -1)], 0)
         closing = ramp(np.array(pose["upperLid" + side] + pose["lowerLid" + side]), 0.5, 1)
-        moves[rows] *= 1 - (closing * ramp(from_rim, 0.9 * reach, 0.15 * reach))[:, np.newaxis]
+        moves[rows] *= 1 - (closing * ramp(from_rim, 1.2 * reach, 0.3 * reach))[:, np.newaxis]
         if eye.ball:
             before = rest + controlled[rows] - eye.ball.center
             after = before + moves[rows]

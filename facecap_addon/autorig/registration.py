@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.streams import Floats, Indices
-from ..solve.body.vectors import ramp, unit
+from ..solve.body.vectors import ramp
 from .nearest import Attachment, nearest
 from .placement import front_view
 from .points import NAMES
+from .portraits import vertex_normals
 from .rig import FaceRig
 from .slits import Slit
 
@@ -35,7 +36,7 @@ class HeadSkin:
         sides = [rig.lip_sides, *(slit.sides(surface, view) for slit in self.slits[1:])]
         self.sides = np.column_stack(sides)[self.rows]
         """(rows, slits): 1 on the upper side and -1 on the lower."""
-        self.normals = _normals(self.points, self.triangles)
+        self.normals = vertex_normals(self.points, self.triangles)
         self.is_seen = self.points[:, 1] < view.depth_at(self.points[:, 0], self.points[:, 2]) + 1
         self.normals *= -np.sign(self.normals[self.is_seen, 1].sum())
         self.marks, self.mark_sides = self._marks(rig)
@@ -102,12 +103,6 @@ def register(skin: HeadSkin, onto: HeadSkin) -> Match:
 
 def _is_on_lip_edge(name: str) -> bool:
     return name.startswith("lip") and "Top" not in name and "Bottom" not in name
-
-
-def _normals(points: Floats, triangles: Indices) -> Floats:
-    first, second, third = points[triangles.T]
-    areas = np.repeat(np.cross(second - first, third - first), 3, axis=0)
-    return unit(np.column_stack([np.bincount(triangles.ravel(), axis, len(points)) for axis in areas.T]))
 
 
 def _spread_out(skin: HeadSkin) -> Indices:

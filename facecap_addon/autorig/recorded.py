@@ -1,0 +1,43 @@
+"""Gives a performer's action its place in a library."""
+
+import numpy as np
+
+from ..core.channels import SIDES
+from ..core.errors import FaceCapError
+from ..solve.body.vectors import ramp
+from .actions import CONTROLS, Action, Pose
+from .library import built_in
+from .performed import Performance
+from .points import NAMES, OUTWARD
+
+_UNSEEN = np.array([name.startswith(("gaze", "tongue", "lidsPart")) for name in CONTROLS])
+"""No feature point shows these."""
+_NOT_HALVES = ("jaw", "mouth")
+"""Their Left and Right are directions."""
+
+
+def recorded_actions(name: str, performance: Performance) -> dict[str, Action]:
+    """A name that has a Left and a Right, such as `mouthSmile`, gives both halves too."""
+    if not name.strip():
+        raise FaceCapError("The action has no name. Name it as its shape key will be, such as jawOpen")
+    if name == "mouthClose":
+        raise FaceCapError("mouthClose only undoes jawOpen at the lips, so it cannot be performed. Record jawOpen")
+    action = performance.action()
+    actions = {name: action}
+    if name + "Left" in built_in() and name not in _NOT_HALVES:
+        actions |= {name + side: _half(action, performance, side) for side in SIDES}
+    return {name: _with_unseen(name, action) for name, action in actions.items()}
+
+
+def _half(action: Action, performance: Performance, side: str) -> Action:
+    outward = np.array([performance.rest[name][0] for name in NAMES]) * OUTWARD[side]
+    controls = [name.endswith(side) if name.endswith(SIDES) else 0.5 for name in CONTROLS]
+    path = Pose(action.path.points * ramp(outward, -18, 18)[:, np.newaxis], action.path.controls * controls)
+    return Action(action.strengths, path)
+
+
+def _with_unseen(name: str, action: Action) -> Action:
+    if name not in built_in():
+        return action
+    usual = np.array([built_in()[name].at(strength).controls for strength in action.strengths])
+    return Action(action.strengths, Pose(action.path.points, np.where(_UNSEEN, usual, action.path.controls)))

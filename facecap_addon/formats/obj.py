@@ -1,0 +1,85 @@
+"""The vertices and faces of Wavefront OBJ files, in the file's own axes and units."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import FaceCapError, about_file
+from ..core.streams import Floats, Indices
+from .sequences import numbered_files
+
+MAX_BYTES = 512 << 20
+MAX_SEQUENCE_VERTICES = 100_000_000
+
+_VERTEX = re.compile(rb"^[ \t]*v[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", re.MULTILINE)
+_VERTEX_OR_FACE = re.compile(rb"^[ \t]*([vf])[ \t]+([^#\r\n]*)", re.MULTILINE)
+_DAMAGED = "It is damaged, or not an OBJ file. Export it again"
+
+
+def read_obj(path: Path) -> tuple[Floats, Indices]:
+    """(vertices, 3) and (triangles, 3). Polygons are cut into fans."""
+    with about_file(path):
+        content = _content(path)
+        points = _points(content)
+        return points, _triangles(content, len(points))
+
+
+def read_obj_points(path: Path) -> Floats:
+    """(vertices, 3). Several times faster than `read_obj`."""
+    with about_file(path):
+        return _points(_content(path))
+
+
+def read_obj_sequence(folder: Path) -> tuple[Floats, Indices]:
+    """(frames, vertices, 3) as float32, and the first frame's (triangles, 3)."""
+    with about_file(folder):
+        if not (files := numbered_files(folder, (".obj",))):
+            raise FaceCapError("This folder has no OBJ files. Choose a folder with one for each frame")
+    first, triangles = read_obj(files[0])
+    if len(files) * len(first) > MAX_SEQUENCE_VERTICES:
+        raise FaceCapError(f"{folder}: Its frames have over {MAX_SEQUENCE_VERTICES:,} vertices in all. Use fewer")
+    frames = np.empty((len(files), *first.shape), np.float32)
+    for frame, file in zip(frames, files, strict=True):
+        if len(points := read_obj_points(file)) != len(first):
+            raise FaceCapError(
+                f"{file}: It has {len(points)} vertices, and {files[0].name} has {len(first)}. "
+                "Export every frame from the same mesh"
+            )
+        frame[:] = points
+    return frames, triangles
+
+
+def _content(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise FaceCapError(f"It is larger than {MAX_BYTES >> 20} MB. Export a lighter mesh")
+    return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+
+
+def _points(content: bytes) -> Floats:
+    try:
+        points = np.array(b" ".join(_VERTEX.findall(content)).split(), float).reshape(-1, 3)
+    except ValueError as error:
+        raise FaceCapError(_DAMAGED) from error
+    if not len(points):
+        raise FaceCapError(_DAMAGED)
+    return points
+
+
+def _triangles(content: bytes, count: int) -> Indices:
+    triangles: list[tuple[int, int, int]] = []
+    so_far = 0
+    for kind, fields in _VERTEX_OR_FACE.findall(content):
+        if kind == b"v":
+            so_far += 1
+            continue
+        try:
+            numbers = [int(field.partition(b"/")[0]) for field in fields.split()]
+        except ValueError as error:
+            raise FaceCapError(_DAMAGED) from error
+        # A negative number counts back from the latest vertex.
+        rows = [number + so_far if number < 0 else number - 1 for number in numbers]
+        if not all(0 <= row < count for row in rows):
+            raise FaceCapError(_DAMAGED)
+        triangles += [(rows[0], rows[corner - 1], rows[corner]) for corner in range(2, len(rows))]
+    return np.array(triangles, np.intp).reshape(-1, 3)

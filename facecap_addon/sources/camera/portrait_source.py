@@ -1,0 +1,34 @@
+"""Finds the landmarks in unrelated pictures, such as those that the auto-rig draws of a head."""
+
+from pathlib import Path
+from time import sleep
+
+import numpy as np
+
+from ...core.status import Status
+from ...core.streams import LANDMARKS, Stream
+from ..base import SourceSettings
+from .landmarker import Landmarker
+from .samples import samples_of
+
+
+class PortraitSource:
+    """Reads an array of pictures from a `.npy`. Each one's number is its time."""
+
+    def __init__(self, settings: SourceSettings) -> None:
+        self._pictures = enumerate(np.load(settings.path))
+        self._landmarker = Landmarker(Path(settings.model))
+        self.status = Status("tracking", "Tracking")
+
+    def poll(self) -> list[Stream]:
+        for number, picture in self._pictures:
+            for sighting in self._landmarker.find(picture):
+                landmarks = Stream.sample(LANDMARKS, (), number, sighting.landmarks)
+                return [*samples_of(sighting, number, with_mesh=False), landmarks]
+            return samples_of(None, number, with_mesh=False)
+        self.status = Status("ended", "Tracked", share=1)
+        sleep(0.002)
+        return []
+
+    def close(self) -> None:
+        self._landmarker.close()
