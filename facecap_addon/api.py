@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .scene.face_rig.generate import auto_rig
     from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
+    from .scene.mesh_takes import solve_mesh
     from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
@@ -51,6 +52,7 @@ __all__ = [
     "pair_takes",
     "save_calibration",
     "save_mapping",
+    "solve_mesh",
     "start_recording",
     "status",
     "stop_recording",
@@ -67,6 +69,7 @@ _SCENE_MODULES = (
     "teaching",
     "takes",
     "take_files",
+    "mesh_takes",
     "live",
     "recording",
     "bake",

@@ -30,6 +30,10 @@ class Sighted(NamedTuple):
     nose: Floats
     """Its tip, in the scene's space."""
 
+    @property
+    def is_sure(self) -> bool:
+        return self.likeness > _SURE
+
 
 def find_face(surface: Surface) -> Sighted | None:
     """A head that stands up and faces -Y is tried first, then every other way that is square to the axes."""

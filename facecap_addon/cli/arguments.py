@@ -9,7 +9,7 @@ from ..autorig.library import KEY_SETS
 from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
-from . import capture_commands, commands, rig_commands
+from . import capture_commands, commands, mesh_commands, rig_commands
 from .doctor import doctor
 
 
@@ -48,7 +48,7 @@ def build_parser() -> ArgumentParser:
     convert = command(commands.convert, "a .csv, .bvh or .take; for several takes, a folder")
     convert.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     convert.add_argument(
-        "--format", choices=["livelinkface", "bvh"], help="the CSV that Unreal imports, or .bvh files in a folder"
+        "--format", choices=["livelinkface", "bvh", "obj"], help="Unreal's CSV, .bvh files in a folder, or meshes"
     )
     convert.add_argument("--fps", type=_between(1, 1000), metavar="N", help="for a .bvh; default: the take's own rate")
     _add_reading(convert)
@@ -99,6 +99,7 @@ def build_parser() -> ArgumentParser:
     _add_face_model(track)
     _add_tuning(track, "none", "0")
 
+    _add_solving(command(mesh_commands.solve, "a .take or .csv"))
     command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
     command(doctor)
     return parser
@@ -109,6 +110,16 @@ def _add_face_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--face", type=_between(1, 6, int), default=0, metavar="N", help="which, from the left; default: the largest"
     )
+
+
+def _add_solving(parser: ArgumentParser) -> None:
+    parser.add_argument("sequence", type=Path, metavar="FOLDER", help="OBJ files, property lists or a take with a mesh")
+    method = parser.add_mutually_exclusive_group()
+    method.add_argument("--rig", type=Path, metavar="FILE", help="of the same topology; default: generated shapes")
+    method.add_argument("--features", type=int, nargs="*", metavar="VERTEX", help="follow these, or suggested ones")
+    parser.add_argument("--fps", "--rate", type=_between(0.01, 10000), metavar="N", help="default: 30; for lists, 24")
+    parser.add_argument("--rest-frame", type=_between(1, 10**7, int), metavar="N", help="a frame with a neutral face")
+    _add_tuning(parser, "none", "0")
 
 
 def _add_reading(parser: ArgumentParser) -> None:

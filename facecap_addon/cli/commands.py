@@ -69,14 +69,16 @@ def _describe(path: str, found: TakeInfo) -> None:
 
 def convert(options: Namespace) -> None:
     """Write a take as a face CSV, a body's BVH or a .take."""
-    outputs = outputs_for(options.takes, options.output, ".bvh" if options.format == "bvh" else ".csv")
+    outputs = outputs_for(options.takes, options.output, {"bvh": ".bvh", "obj": ""}.get(options.format, ".csv"))
     tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing}
     for path, output in zip(options.takes, outputs, strict=True):
         refuse_overwriting(output, options.takes)
         if is_bvh(output, options.format or ""):
             warn(convert_body(path, output, options.smoothing, options.fps, **_reading(options)))
         elif options.fps:
-            raise FaceCapError(f"{output}: Only a .bvh has a frame rate. Leave out --fps, or write .bvh")
+            raise FaceCapError(
+                f"{output}: Only a .bvh has a frame rate. Leave out --fps, or use --rate for what is read"
+            )
         else:
             warn(api.convert_take(path, output, format=options.format or "", **tuning | _reading(options)))
         say(f"Wrote {output}")

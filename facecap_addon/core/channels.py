@@ -31,6 +31,10 @@ GAZE = ("eyeYawLeft", "eyePitchLeft", "eyeYawRight", "eyePitchRight")
 FULL_GAZE = 0.61
 """The angle that an eyeLook weight of 1 stands for."""
 
+KEY, VERTEX = "key:", "vertex:"
+OWN = (KEY, VERTEX)
+"""How the channels of a mesh sequence begin: a rig's key that is none of ours, and a feature vertex's number."""
+
 
 def opposite(channel: str) -> str:
     """The same channel on the other side of the face, or itself on the midline."""

@@ -9,10 +9,10 @@ import numpy as np
 
 from .corrections import Corrections
 from .errors import FaceCapError
-from .streams import BODY, FACE, HEAD, Floats, Stream
+from .streams import BODY, FACE, HEAD, MESH, Floats, Stream
 
 HEAD_OFF = "headYaw, headPitch and headRoll are always 0. If the head should move, turn on Head Rotation in the app"
-_MAIN_STREAMS = (FACE, BODY, HEAD)
+_MAIN_STREAMS = (FACE, BODY, HEAD, MESH)
 MAX_HOURS = 12
 SHORTEST_SILENCE = 0.25
 """Seconds without a sample that count as a gap, rather than as dropped frames."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .channels import ARKIT, FULL_GAZE, SIDES, WEIGHTS, opposite, sided
+from .channels import ARKIT, FULL_GAZE, SIDES, VERTEX, WEIGHTS, opposite, sided
 from .streams import Floats, Stream
 
 Meaning = Mapping[str, float]
@@ -178,7 +178,7 @@ UNITS = KINECT_V2 | KINECT_V1 | FACS | AUDIO2FACE | VRM | EYE_ANGLES | WEBCAM
 
 
 def unit_of(channel: str) -> Unit:
-    return UNITS.get(channel) or Unit(full(channel))
+    return UNITS.get(channel) or Unit(full(channel), full(channel) if channel.startswith(VERTEX) else {})
 
 
 _NOT_SEEN = ("cheekPuff", "jawForward", "tongueOut")

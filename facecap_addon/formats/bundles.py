@@ -100,7 +100,7 @@ def find_bundle(path: Path) -> Bundle:
     if path.is_dir():
         members = _files_in(path)
     elif _is_zip(path):
-        members = _entries_in(path)
+        members = entries_in(path)
     else:
         return Bundle(Member(path), _files_in(path.parent))
     take = _choose(members)
@@ -116,7 +116,7 @@ def _files_in(folder: Path) -> list[Member]:
     return [Member(path) for path in sorted(folder.glob("[!.]*"))]
 
 
-def _entries_in(path: Path) -> list[Member]:
+def entries_in(path: Path) -> list[Member]:
     with _archive(path) as archive:
         names = archive.namelist()
     if len(names) > MAX_ZIP_ENTRIES:
@@ -130,7 +130,9 @@ def _choose(members: list[Member]) -> Member:
     by_suffix = ([m for m in usable if m.name.suffix.lower() == suffix] for suffix in _TAKE_SUFFIXES)
     takes = next(filter(None, by_suffix), [])
     if not takes:
-        raise FaceCapError("There is no take in it. Choose the folder or zip that holds the take's .csv")
+        raise FaceCapError(
+            "There is no take in it. Choose the folder or zip that holds the take's .csv, or a folder of OBJ files"
+        )
     if len({(take.name.parent, take.take_name) for take in takes}) > 1:
         names = ", ".join(take.name.name for take in takes[:5])
         raise FaceCapError(f"It holds several takes ({names}). Choose the files themselves, unpacking a zip first")

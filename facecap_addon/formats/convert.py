@@ -8,12 +8,13 @@ import numpy as np
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, refuse_overwriting, written_whole
+from ..core.progress import finish
 from ..core.streams import BODY, Floats
 from ..core.take import Take
 from ..pipeline.offline import finished_take
 from ..pipeline.performance import DEFAULT_SMOOTHING, Tuning
 from ..solve.body.offline import solve_take
-from . import bvh, take_file
+from . import bvh, obj_folders, take_file
 from .body_takes import KINECT_RATE
 from .documents import chosen_calibration
 from .reading import read_options
@@ -31,7 +32,7 @@ def convert_take(
     format: str = "",
     **reading: Any,
 ) -> list[str]:
-    """Write a take as `.csv`, `.take` or `.bvh`, and return the warnings.
+    """Write a take as `.csv`, `.take`, `.bvh` or, with the format "obj", a folder of meshes, and return the warnings.
 
     `calibration` is the face's: "none", "auto" or a file. Without `smoothing`, only a `.bvh` is cleaned up.
     """
@@ -39,8 +40,11 @@ def convert_take(
     if is_bvh(output, format):
         return convert_body(path, output, smoothing, **reading)
     refuse_overwriting(output, [path])
-    write = tuned_writer(output, calibration, smoothing or 0, format)
-    write(take := read_take(path, read_options(**reading)))
+    if format == "obj":
+        finish(obj_folders.writing(take := read_take(path, read_options(**reading)), output))
+    else:
+        write = tuned_writer(output, calibration, smoothing or 0, format)
+        write(take := read_take(path, read_options(**reading)))
     return list(take.warnings)
 
 

@@ -1,12 +1,13 @@
 """The face CSV: `time`, one column per channel, then the head's angles in degrees. See docs/formats.md."""
 
+import csv
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from ..core import rotations
-from ..core.channels import ARKIT
+from ..core.channels import ARKIT, OWN
 from ..core.errors import FaceCapError
 from ..core.names import WEIGHT_SPELLINGS, NameIndex, words
 from ..core.streams import FACE, HEAD, Floats, Stream, head_stream
@@ -28,7 +29,8 @@ _INDEXES = [NameIndex([*zip(names, names, strict=True), *_COMMON_NAMES]) for nam
 def _recognize(header: list[str]) -> list[str | None]:
     """Each column's channel, by the vocabulary that explains the most: `JawOpen` is in more than one."""
     readings = [["time" if words(name) in _TIME_NAMES else index.get(name) for name in header] for index in _INDEXES]
-    return min(readings, key=lambda reading: reading.count(None))
+    best = min(readings, key=lambda reading: reading.count(None))
+    return [title if title.startswith(OWN) else name for title, name in zip(header, best, strict=True)]
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -81,13 +83,14 @@ def write(take: Take, path: Path) -> None:
     if face := take.streams.get(FACE):
         common = adapt(face)
         channels = [channel for channel in ARKIT if channel in common.channels]
+        channels += [channel for channel in face.channels if channel.startswith(OWN)]
         header += channels
         columns.append(common.select(channels).values)
     if head := take.streams.get(HEAD):
         header += ANGLES
         columns.append(np.degrees(rotations.to_angles(head.held_at(times)[:, :4].astype(float))))
     row_format = ",".join(["%.6f"] * len(header)) + "\n"
-    with path.open("w", newline="") as file:
-        file.write(",".join(header) + "\n")
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerow(header)
         # Adding 0 turns -0 into 0.
         file.writelines((row_format % tuple(row)).replace("nan", "") for row in np.hstack(columns).round(6) + 0)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -14,6 +15,7 @@ MAX_SEQUENCE_VERTICES = 100_000_000
 
 _VERTEX = re.compile(rb"^[ \t]*v[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", re.MULTILINE)
 _VERTEX_OR_FACE = re.compile(rb"^[ \t]*([vf])[ \t]+([^#\r\n]*)", re.MULTILINE)
+_CORNER_EXTRAS = re.compile(rb"/\S*")
 _DAMAGED = "It is damaged, or not an OBJ file. Export it again"
 
 
@@ -29,6 +31,17 @@ def read_obj_points(path: Path) -> Floats:
     """(vertices, 3). Several times faster than `read_obj`."""
     with about_file(path):
         return _points(_content(path))
+
+
+def read_obj_frame(path: Path, known: dict[int, Indices]) -> tuple[Floats, Indices]:
+    """As `read_obj`, but faces that are `known` from an earlier frame are not parsed again."""
+    content = _content(path)
+    points = _points(content)
+    faces = crc32(_CORNER_EXTRAS.sub(b"", content.partition(b"\nf")[2]), len(points))
+    if faces not in known:
+        triangles = _triangles(content, len(points))
+        known[faces] = next((same for same in known.values() if np.array_equal(same, triangles)), triangles)
+    return points, known[faces]
 
 
 def read_obj_sequence(folder: Path) -> tuple[Floats, Indices]:

@@ -1,7 +1,7 @@
 """Our own `.take`: a header block, then blocks of samples, appended as they come."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from .reading import TakeInput
 NAME = "FaceCap take"
 SUFFIX = ".take"
 _SAMPLES_PER_BLOCK = 256
+_BYTES_PER_BLOCK = 4 << 20
 
 
 def header(meta: Mapping[str, Any]) -> bytes:
@@ -22,16 +23,21 @@ def header(meta: Mapping[str, Any]) -> bytes:
 
 
 def encode(take: Take) -> bytes:
-    blocks = [
-        record.encode(stream.rows(slice(start, start + _SAMPLES_PER_BLOCK)))
-        for stream in take.streams.values()
-        for start in range(0, len(stream), _SAMPLES_PER_BLOCK)
-    ]
-    return b"".join([header(take.meta), *blocks])
+    return b"".join(_blocks(take))
+
+
+def _blocks(take: Take) -> Iterator[bytes]:
+    yield header(take.meta)
+    for stream in take.streams.values():
+        # Fewer of a dense mesh, whose block would be larger than a reader accepts.
+        step = min(_BYTES_PER_BLOCK // (stream.values[:1].nbytes + 1) + 1, _SAMPLES_PER_BLOCK)
+        for start in range(0, len(stream), step):
+            yield record.encode(stream.rows(slice(start, start + step)))
 
 
 def write(take: Take, path: Path) -> None:
-    path.write_bytes(encode(take))
+    with path.open("wb") as file:
+        file.writelines(_blocks(take))
 
 
 def is_empty(path: Path) -> bool:

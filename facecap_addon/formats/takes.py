@@ -9,13 +9,28 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from ..core.streams import BODY, FACE, HEAD
+from ..core.progress import Steps, finish
+from ..core.streams import BODY, FACE, HEAD, MESH
 from ..core.take import HEAD_OFF, Take
 from ..pipeline.calibration import Calibration, Range
-from . import audio2face, face_cap_txt, face_csv, joint_csv, kimore, kinectron, live_link_csv, ntu, openface, take_file
+from . import (
+    audio2face,
+    face_cap_txt,
+    face_csv,
+    joint_csv,
+    kimore,
+    kinectron,
+    live_link_csv,
+    mesh_plists,
+    ntu,
+    obj_folders,
+    openface,
+    take_file,
+)
 from .bundles import Bundle, Member, find_bundle
 from .documents import to_json
 from .reading import ReadOptions, TakeInput
+from .sequences import numbered_files
 
 Writer = Callable[[Take, Path], None]
 
@@ -31,7 +46,23 @@ _LOOK_ALIKES = {
 
 def read_take(path: Path, options: ReadOptions | None = None) -> Take:
     """From a file, a take folder or a zip."""
-    options = options or ReadOptions()
+    return finish(reading_take(path, options or ReadOptions()))
+
+
+def reading_take(path: Path, options: ReadOptions) -> Steps[Take]:
+    """Only a mesh sequence, which is many files or a pair, takes long enough to tell its progress."""
+    with about_file(path):
+        is_mesh = path.suffix.lower() in obj_folders.SUFFIXES and path.is_file()
+        files = [path] if is_mesh else numbered_files(path, obj_folders.SUFFIXES)
+        if len(files) < 2 and (pair := mesh_plists.find_pair(path)):
+            return (yield from mesh_plists.reading(*pair, options.rate))
+        # One mesh beside a take is more likely its character.
+        if len(files) > 1 or (files and not numbered_files(path, (".csv", take_file.SUFFIX))):
+            return (yield from obj_folders.reading(files, options.rate))
+    return _read_bundle(path, options)
+
+
+def _read_bundle(path: Path, options: ReadOptions) -> Take:
     with about_file(path):
         bundle = find_bundle(path)
         take = _read(bundle.take, options)
@@ -56,7 +87,7 @@ def _read(member: Member, options: ReadOptions) -> Take:
         raise FaceCapError("It is empty. Record, export or copy the take again")
     if look_alike := _LOOK_ALIKES.get(member.name.name.lower()):
         raise FaceCapError(f"{look_alike}. Choose its folder, or the .csv that is named after the take")
-    known = ", ".join(reader.NAME for reader in READERS)
+    known = ", ".join(reader.NAME for reader in (*READERS, mesh_plists, obj_folders))
     raise FaceCapError(f"This is not a take that FaceCap knows. Choose one of these, with text in UTF-8: {known}")
 
 
@@ -94,5 +125,9 @@ def write_take(take: Take, path: Path, format: str = "") -> None:
     writer = writer_for(path, format)
     if path.suffix.lower() == ".csv" and BODY in take.streams and not has_face(take):
         raise FaceCapError(f"{path}: This take has a body and no face, so it makes no face CSV. Write it as .bvh")
+    if path.suffix.lower() == ".csv" and take.main_stream.name == MESH:
+        raise FaceCapError(
+            f"{path}: This take has only a mesh, so it makes no face CSV. Solve it, or write it as .take"
+        )
     with written_whole(path) as scratch:
         writer(take, scratch)

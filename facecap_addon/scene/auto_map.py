@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..autorig.library import OPENERS
+from ..core.channels import OWN
 from ..pipeline.automap import AutoMapReport, Holder, match_targets
 from ..pipeline.bone_names import find_named, role_of
 from ..pipeline.families.makers import CHARACTER_CREATOR
@@ -47,6 +48,7 @@ def found_mapping(character: Character, before: RigMapping) -> tuple[RigMapping,
     report = replace(report, matched=(*report.matched, *openers))
     poses = {name: offsets for name, offsets in before.poses.items() if _has_bones(character, offsets)}
     rows += tuple(row for row in before.rows if row.kind == "POSE" and row.target in poses)
+    rows += tuple(row for row in before.rows if row.channel.startswith(OWN) and row not in rows)
 
     joints = {role: _find_joint(role, character) for role in ("head", "neck", "left_eye", "right_eye")}
     if _rows_turn_the_eyeballs(rows, character):

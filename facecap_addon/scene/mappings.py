@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..core.channels import KEY
 from ..core.errors import FaceCapError
 from ..core.files import AnyPath
 from ..core.humanoid import BONES
@@ -52,6 +53,14 @@ def add_rows(performer: Performer, rows: Any) -> None:
         for row in rows:
             curves = {name: json.dumps(getattr(row, name)) if getattr(row, name) else "" for name in _CURVES}
             to_group(row, performer.rows.add(), object=objects.get(row.object), **curves)
+
+
+def add_key_rows(performer: Performer, channels: tuple[str, ...]) -> None:
+    """A solved take has channels for keys that no device knows. Each drives the key of its name."""
+    if own := [channel for channel in channels if channel.startswith(KEY)]:
+        keys = {KEY + name for mesh in character_of(performer).meshes for name in key_names(mesh)}
+        keys -= {row.channel for row in performer.rows}
+        add_rows(performer, [Row(channel, channel.removeprefix(KEY)) for channel in own if channel in keys])
 
 
 def set_pose(performer: Performer, name: str, offsets: tuple[BoneOffset, ...]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from textwrap import shorten
 from typing import Any
 
-from ..core.channels import WEIGHTS
+from ..core.channels import OWN, WEIGHTS
 from ..core.vocabularies import UNITS
 from ..pipeline.mapping import JOINTS, Joint
 from .character import Character, character_of, key_names, shape_keys
@@ -30,7 +30,7 @@ def mapping_problems(performer: Performer) -> list[str]:
 def row_problem(performer: Performer, stored: Any, character: Character) -> str:
     """Empty when there is none."""
     row = row_of(stored)
-    if unknown := [channel for channel in row.channels if channel not in WEIGHTS and channel not in UNITS]:
+    if unknown := [channel for channel in row.channels if not _is_known(channel)]:
         return f"No device has a channel '{unknown[0]}'. Choose one from the list"
     if row.kind == "KEY":
         meshes = [
@@ -58,6 +58,10 @@ def row_problem(performer: Performer, stored: Any, character: Character) -> str:
         if problem := _transform_problem(armature.pose.bones[offset.bone]):
             return problem
     return ""
+
+
+def _is_known(channel: str) -> bool:
+    return channel in WEIGHTS or channel in UNITS or channel.startswith(OWN)
 
 
 def _key_problem(mesh: Any, name: str, goes_negative: bool) -> str:

@@ -135,6 +135,9 @@ class FaceCapTake(PropertyGroup):
     trim_start: setting(FloatProperty, "Trim Start", "Seconds to leave out at the start", min=0)
     trim_end: setting(FloatProperty, "Trim End", "Seconds to leave out at the end", min=0)
     offset: setting(IntProperty, "Offset", "Frames by which it begins after the start frame")
+    rest_frame: setting(
+        IntProperty, "Rest Frame", "A mesh's frame with a neutral face; 0 takes the rig's own, or the first", min=0
+    )
     follows_timeline: BoolProperty(description="It was recorded to the timeline, so a trim does not move the rest")
     warnings: StringProperty(description="What reading the file reported, a line each")
 

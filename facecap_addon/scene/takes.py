@@ -20,6 +20,7 @@ from ..formats import take_file
 from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
 from . import journal, revision
+from .mappings import add_key_rows
 from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
@@ -106,6 +107,7 @@ def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake
             setattr(entry, name, value)
     entry.warnings = "\n".join(take.warnings)
     to_group(options.corrections, entry.corrections)
+    add_key_rows(performer, take.main_stream.channels)
     return entry
 
 

@@ -20,6 +20,7 @@ from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
 from ..solve.body.offline import solve_take
 from .actions import Curve
+from .features import featured
 from .mappings import mapping_of, require_character
 from .movers import Mover
 from .performers import face_owns_head, scene_fps, scene_of, tuning_of
@@ -85,7 +86,7 @@ def tuning_for(performer: Performer, take: Take, calibration: AnyPath | None = N
 
 
 def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None = None) -> Placed:
-    take, fps = load_take(entry), scene_fps(scene_of(performer))
+    take, fps = featured(load_take(entry), performer, entry), scene_fps(scene_of(performer))
     partner = body_take_of(performer, entry)
     body_take = load_take(partner) if partner else take
     # How much later than this take the body's starts.

@@ -1,5 +1,6 @@
 """The rigid motion that best takes one set of points to another."""
 
+from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -45,3 +46,9 @@ def fit_rigid_robustly(start: Floats, end: Floats, weights: Floats | None = None
         usual = 3 * np.median(misses, axis=-1, keepdims=True) + least
         fit = fit_rigid(start, end, weights / (1 + misses / usual) ** 2, scales=scales)
     return fit
+
+
+def nearest_square(turn: Floats) -> Floats:
+    """Of the 24 rotations that take axes to axes, the (3, 3) one that is nearest."""
+    squares = (np.array(rows) * signs for rows in permutations(np.eye(3)) for signs in product((1, -1), repeat=3))
+    return max((square for square in squares if np.linalg.det(square) > 0), key=lambda square: (square * turn).sum())

@@ -19,6 +19,7 @@ from . import (
     live_operators,
     live_panels,
     long_work,
+    mesh_tools,
     overlay,
     presets,
     table_operators,
@@ -45,6 +46,7 @@ CLASSES = (
     *live_panels.CLASSES,
     *body_panels.CLASSES,
     *take_panels.CLASSES,
+    *mesh_tools.CLASSES,
 )
 
 _undo = ExitStack()

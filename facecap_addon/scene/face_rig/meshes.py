@@ -50,7 +50,7 @@ def read_meshes(character: Character) -> Meshes:
     for mesh in filter(_is_seen, character.objects):
         if mesh.mode != "OBJECT":
             raise FaceCapError(f"{mesh.name} is being edited. Switch to Object Mode first")
-        matrix, own, corners = rest_matrix(mesh), rest_points(mesh), _triangles(mesh.data)
+        matrix, own, corners = rest_matrix(mesh), rest_points(mesh), triangles_of(mesh.data)
         parts.append(Part(mesh, matrix, slice(count, count + len(own))))
         for half, half_corners in _with_mirrored_halves(mesh, transformed(matrix, own), corners):
             points.append(half)
@@ -78,7 +78,7 @@ def _is_seen(part: Any) -> bool:
     return bool(np.linalg.det(rest_matrix(part)))
 
 
-def _triangles(data: Any) -> Indices:
+def triangles_of(data: Any) -> Indices:
     corners = np.empty((len(data.loop_triangles), 3), np.int32)
     data.loop_triangles.foreach_get("vertices", corners.ravel())
     return corners

@@ -1,9 +1,12 @@
 """A face as a neutral mesh and its shapes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.channels import KEY
+from ...core.names import WEIGHT_NAMES
 from ...core.streams import Floats, Indices
 
 
@@ -19,3 +22,11 @@ class FaceModel:
 
     def posed(self, weights: Floats) -> Floats:
         return self.neutral + np.tensordot(weights.astype(self.shapes.dtype), self.shapes, 1)
+
+
+def channels_for_keys(names: Iterable[str]) -> tuple[str, ...]:
+    """Ours, from any spelling. Where two keys mean the same, the shorter name counts; any other key is its own."""
+    names = list(names)
+    owners = {WEIGHT_NAMES.get(name): name for name in sorted(names, key=len, reverse=True)}
+    channels = {name: channel for channel, name in owners.items()}
+    return tuple(channels.get(name) or KEY + name for name in names)

@@ -1,0 +1,53 @@
+"""The command that solves a mesh sequence."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from .. import api
+from ..capture.mesh_solving import solving_features, solving_take
+from ..core.errors import FaceCapError, about_file
+from ..core.files import refuse_overwriting
+from ..core.progress import finish
+from ..formats import obj_folders
+from ..formats.convert import tuned_writer
+from ..formats.mesh_frames import mesh_of
+from ..formats.reading import ReadOptions
+from ..formats.takes import reading_take
+from ..solve.face.model import FaceModel
+from .output import Percent, progress, quiet_blender, say, warn
+
+
+def solve(options: Namespace) -> None:
+    """Solve a mesh sequence for weights and the head's pose."""
+    path, output = options.sequence, options.output
+    refuse_overwriting(output, filter(None, [path, options.rig]))
+    if output.suffix.lower() == ".take" and output.exists():
+        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
+    write = tuned_writer(output, options.calibration or "none", options.smoothing or 0)
+    take = finish(reading_take(path, ReadOptions(options.fps)), Percent())
+    with about_file(path):
+        count = mesh_of(take)[0].values.shape[1]
+    if options.features is None:
+        steps = solving_take(take, options.rig and _rig(options.rig, count), options.rest_frame)
+    else:
+        steps = solving_features(take, options.features, options.rest_frame)
+    with about_file(path):
+        solved = finish(steps, Percent())
+    write(solved)
+    warn(solved.warnings)
+    face = solved.main_stream
+    say(f"Solved {len(face.channels)} channels in {face.measured().sum()} of {len(face)} frames")
+    say(f"Wrote {output}")
+
+
+def _rig(path: Path, count: int) -> FaceModel:
+    progress(f"Opening {path}")
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        return obj_folders.read_rig(path)
+    with quiet_blender():
+        api.open_rig(path)
+        from ..scene.key_models import model_among
+        from ..scene.performers import current_scene
+
+        with about_file(path):
+            return model_among(current_scene().objects, count)
