@@ -27,6 +27,7 @@ PROMISED = {
     "pair_takes": "take body_take",
     "save_calibration": "performer path",
     "save_mapping": "performer path",
+    "solve_mesh": "performer take generates",
     "start_recording": "performers",
     "status": "performer",
     "stop_recording": "performers",

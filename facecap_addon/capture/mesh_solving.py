@@ -50,6 +50,11 @@ def solving_take(take: Take, rig: FaceModel | None, rest_frame: int | None = Non
         warnings.append(
             f"The rig fits only loosely, to {miss:.1%} of the face's radius. {'' if rest_frame else remedy}"
         )
+    if rig is None and not {"mouthFunnel", "eyeBlinkLeft", "eyeBlinkRight"} <= set(model.names):
+        warnings.append(
+            "The lips or lids were not found apart in the rest frame, so their shapes are missing. "
+            "If that frame is not neutral, name another with --rest-frame (Rest Frame, in the panel)"
+        )
     turns = rotations.continuous(rotations.from_matrix(_in_common_axes(solution.turns, model)))
     face = Stream(FACE, model.names, mesh.times, _with_gaps(solution.weights, whole))
     head = head_stream(mesh.times, _with_gaps(turns, whole), _with_gaps(solution.positions, whole))
@@ -116,7 +121,7 @@ def _generating(rest: Floats, triangles: Indices) -> Steps[FaceModel]:
     except FaceCapError as error:
         if str(error) != NOT_A_HEAD:
             raise
-        raise FaceCapError(f"No face was found in its rest frame. Choose one that faces front. Or: {remedy}") from error
+        raise FaceCapError(f"No face was found in its rest frame. {remedy}") from error
 
 
 def _checked(rig: FaceModel, count: int) -> FaceModel:

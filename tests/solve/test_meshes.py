@@ -66,6 +66,8 @@ def test_generated_shapes_on_a_mask_that_starts_turned():
     for name, curve in CURVES.items():
         assert np.corrcoef(solved.main_stream.column(name), curve)[0, 1] > 0.9
     assert degrees_off(solved, turns).max() < 3
+    assert not solved.warnings
+    assert "not neutral" in finish(solving_take(sequence(), None, rest_frame=6)).warnings[0]
 
 
 def test_suggested_vertices_follow_the_actions_and_not_the_head():

@@ -18,7 +18,7 @@ _POSE_ROUNDS = 3
 _VERTICES_AT_ONCE = 60_000
 _LEAST_NOISE = 1e-6
 """Of the face's size."""
-_PATCHES = 40
+_PATCHES = 80
 """What a model cannot show is no white noise: it is about this many independent errors over a face."""
 
 
