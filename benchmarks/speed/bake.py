@@ -1,4 +1,4 @@
-"""From ten minutes of CSV to a playing action. Each run has a process of its own, so that its peak memory is its own."""
+"""From ten minutes of CSV to a playing action. Each run has its own process, and so its own peak memory."""
 
 import resource
 import subprocess

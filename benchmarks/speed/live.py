@@ -87,7 +87,7 @@ def measure(performer: Any, take: Path, pause: float) -> str:
 
     performer.source.kind, performer.source.path = "replay", str(take)
     api.connect(performer)
-    rounds = []
+    rounds: list[Any] = []
     while len(rounds) < TICKS:
         if ours := timed(api.tick):
             shown = [keys.key_blocks[name].value for keys, name in targets]
