@@ -8,6 +8,7 @@ from ..scene import live
 from ..scene.performers import active_performer
 from ..scene.properties import settings_of
 from ..scene.take_files import recoverable_takes
+from .rig_panels import offer_auto_rig
 from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
 
 
@@ -54,6 +55,7 @@ class FACECAP_PT_character(SidebarPanel):
         row = layout.row()
         row.operator("facecap.auto_map", icon="SHADERFX")
         row.prop(performer, "mirror")
+        offer_auto_rig(layout, performer)
 
 
 CLASSES = (FACECAP_UL_performers, FACECAP_PT_character)

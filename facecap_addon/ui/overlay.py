@@ -9,18 +9,25 @@ from ..scene import live
 
 _FONT = 0
 
+prompt = ""
+"""What a tool asks for meanwhile. Further lines are smaller."""
+
 
 def draw() -> None:
     session = next((session for session in live.sessions.values() if session.prompt), None)
-    if session is None:
+    if not (text := session.prompt if session else prompt):
         return
     context: Any = bpy.context
     covered = sum(region.width for region in context.area.regions if region.type == "UI")
     width = context.region.width - covered
-    blf.size(_FONT, max(width // 26, 14))
-    blf.color(_FONT, *((1, 0.35, 0.3, 1) if session.recording else (1, 1, 1, 1)))
+    blf.color(_FONT, *((1, 0.35, 0.3, 1) if session and session.recording else (1, 1, 1, 1)))
     blf.enable(_FONT, blf.SHADOW)
     blf.shadow(_FONT, 5, 0, 0, 0, 1)
-    blf.position(_FONT, (width - blf.dimensions(_FONT, session.prompt)[0]) / 2, context.region.height * 0.06, 0)
-    blf.draw(_FONT, session.prompt)
+    size = max(width // (26 if session else 34), 14)
+    for number, line in enumerate(text.splitlines()):
+        blf.size(_FONT, size * (0.6 if number else 1))
+        blf.position(
+            _FONT, (width - blf.dimensions(_FONT, line)[0]) / 2, context.region.height * 0.06 - number * size, 0
+        )
+        blf.draw(_FONT, line)
     blf.disable(_FONT, blf.SHADOW)

@@ -3,6 +3,7 @@
 import atexit
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
@@ -20,7 +21,10 @@ from . import (
     live_panels,
     long_work,
     overlay,
+    point_operators,
     presets,
+    rig_operators,
+    rig_panels,
     table_operators,
     table_panels,
     take_operators,
@@ -28,7 +32,7 @@ from . import (
     timer,
 )
 
-CLASSES = (
+CLASSES: tuple[Any, ...] = (
     timer.FACECAP_OT_follow,
     long_work.FACECAP_OT_cancel,
     *character_operators.CLASSES,
@@ -39,9 +43,12 @@ CLASSES = (
     *import_operators.CLASSES,
     *footage_operators.CLASSES,
     *table_operators.CLASSES,
+    *rig_operators.CLASSES,
+    *point_operators.CLASSES,
     *presets.CLASSES,
     *character_panels.CLASSES,
     *table_panels.CLASSES,
+    *rig_panels.CLASSES,
     *live_panels.CLASSES,
     *body_panels.CLASSES,
     *take_panels.CLASSES,

@@ -1,7 +1,10 @@
 """Hand animation: each slider sets and keys one shape key on all of the character's meshes, from 0 to 100."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+import bpy
 
 from ...core.errors import FaceCapError
 from ..actions import active_curves, check_animatable
@@ -42,6 +45,18 @@ def amount_of(performer: Performer, name: str) -> float:
 def set_amount(performer: Performer, name: str, amount: float) -> None:
     for block in _blocks(performer, name):
         block.value = amount / 100
+
+
+@contextmanager
+def holding_amounts(performer: Performer) -> Iterator[None]:
+    """A new key or driver makes Blender play the animation again, which would undo sliders that are not yet keyed."""
+    all_keys: list[Any] = [shape_keys(mesh) for mesh in character_of(performer).meshes]
+    values = {(keys, block.name): block.value for keys in all_keys for block in keys.key_blocks}
+    yield
+    bpy.context.evaluated_depsgraph_get()
+    for (keys, name), value in values.items():
+        if (block := keys.key_blocks.get(name)) and block.value != value:
+            block.value = value
 
 
 def slide(performer: Performer, name: str, amount: float) -> None:
@@ -91,12 +106,13 @@ def add_corrective(performer: Performer, names: Collection[str]) -> Any:
         raise FaceCapError(f"No mesh has all of {', '.join(names)}. Raise sliders that move the same mesh")
     for mesh in meshes:
         check_takes_keys(mesh)
-    for mesh in meshes:
-        if name not in key_names(mesh):
-            mesh.shape_key_add(name=name, from_mix=False)
-        link_helpers(mesh.data.shape_keys)
-        mesh.active_shape_key_index, mesh.show_only_shape_key = mesh.data.shape_keys.key_blocks.find(name), False
-        mesh.use_shape_key_edit_mode = True
+    with holding_amounts(performer):
+        for mesh in meshes:
+            if name not in key_names(mesh):
+                mesh.shape_key_add(name=name, from_mix=False)
+            link_helpers(mesh.data.shape_keys)
+            mesh.active_shape_key_index = mesh.data.shape_keys.key_blocks.find(name)
+            mesh.show_only_shape_key, mesh.use_shape_key_edit_mode = False, True
     for leader in names:
         set_amount(performer, leader, 100)
     return max(meshes, key=lambda mesh: (len(key_names(mesh)), len(mesh.data.vertices)))

@@ -1,0 +1,55 @@
+"""Feature points in the viewport. They are gizmos, not objects, so no render or export ever has them."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from bpy.types import Context, GizmoGroup
+from mathutils import Matrix
+
+from ..autorig.points import KEY_POINTS, NAMES, Points
+from ..core.channels import opposite
+from ..scene.face_rig.picking import shown_places
+from ..scene.face_rig.points import head_of
+from ..scene.performers import active_performer
+
+_KEY_COLOR, _FOLLOWER_COLOR, _ADAPTING_COLOR = (1.0, 0.55, 0.1), (0.2, 0.75, 1.0), (0.3, 1.0, 0.4)
+
+
+class FACECAP_GGT_points(GizmoGroup):
+    bl_idname = "FACECAP_GGT_points"
+    bl_label = "Feature Points"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "WINDOW"
+    bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
+
+    in_hand: ClassVar[dict[str, Any]] = {}
+    """Where points are shown while they are dragged or clicked, before they are stored."""
+    is_clicking: ClassVar[bool] = False
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        performer = active_performer()
+        is_wanted = performer and performer.autorig.handles != "NONE" and context.mode in ("OBJECT", "POSE")
+        return cls.is_clicking or bool(is_wanted and performer and head_of(performer))
+
+    def setup(self, context: Context) -> None:
+        for name in NAMES:
+            gizmo: Any = self.gizmos.new("GIZMO_GT_move_3d")
+            gizmo.draw_style, gizmo.draw_options = "RING_2D", {"FILL", "ALIGN_VIEW"}
+            gizmo.scale_basis = 0.055 if _is_key(name) else 0.04
+            gizmo.alpha, gizmo.alpha_highlight, gizmo.color_highlight = 0.9, 1, (1, 1, 1)
+            gizmo.target_set_operator("facecap.drag_point").point = name
+
+    def draw_prepare(self, context: Context) -> None:
+        performer = active_performer()
+        head = performer and not self.is_clicking and head_of(performer)
+        is_adapting = bool(head and performer and performer.autorig.handles == "ADAPT")
+        places: Points = (shown_places(head, with_keys=is_adapting) if head else {}) | self.in_hand
+        for name, gizmo in zip(NAMES, self.gizmos, strict=True):
+            gizmo.hide = name not in places
+            gizmo.matrix_basis = Matrix.Translation(places.get(name, np.zeros(3)).tolist())
+            gizmo.color = _ADAPTING_COLOR if is_adapting else _KEY_COLOR if _is_key(name) else _FOLLOWER_COLOR
+
+
+def _is_key(name: str) -> bool:
+    return name in KEY_POINTS or opposite(name) in KEY_POINTS

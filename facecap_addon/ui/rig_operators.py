@@ -1,0 +1,168 @@
+"""The auto-rig's buttons."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
+
+from ..autorig.points import NAMES
+from ..core.progress import Steps
+from ..scene.face_rig import points, sliders
+from ..scene.face_rig.adaptation import Adapter
+from ..scene.face_rig.generate import generating
+from ..scene.performers import active_item
+from ..scene.properties import FaceCapPerformer as Performer
+from .base import FileOperator, PerformerOperator, hidden_text
+from .long_work import LongOperator
+
+
+class HeadOperator(PerformerOperator):
+    """Reads the character's meshes, which are out of date while they are edited."""
+
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        return "" if bpy.context.mode in ("OBJECT", "POSE") else "Switch to Object Mode first"
+
+
+class PlacedHeadOperator(HeadOperator):
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        return super().obstacle_for(performer) if points.head_of(performer) else "Find or click the points first"
+
+
+class FACECAP_OT_auto_rig(LongOperator, HeadOperator):
+    bl_idname = "facecap.auto_rig"
+    bl_label = "Generate Shape Keys"
+    bl_description = "Give the head facial shape keys, and map them. Keys that you made or sculpted are kept"
+
+    def steps(self, context: Context) -> Steps[str]:
+        return str((yield from generating(self.performer)))
+
+
+class FACECAP_OT_find_points(HeadOperator):
+    bl_idname = "facecap.find_points"
+    bl_label = "Find Points"
+    bl_description = "Place all feature points anew, from the shape of the head"
+
+    def act(self, context: Context) -> None:
+        placement = points.place_points(self.performer)
+        self.performer.autorig.handles = "PLACE"
+        self.warn(f"Only guessed: the {doubt}. Check the points there" for doubt in placement.doubts)
+
+
+class FACECAP_OT_save_points(FileOperator, PlacedHeadOperator):
+    bl_idname = "facecap.save_points"
+    bl_label = "Save Points"
+    bl_description = "Save the feature points as a file"
+    default_name = "landmarks.json"
+    filter_glob: hidden_text("*.json")
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def act(self, context: Context) -> str:
+        points.save_points(self.performer, self.filepath)
+        return f"Saved {self.filepath}"
+
+
+class FACECAP_OT_load_points(FileOperator, HeadOperator):
+    bl_idname = "facecap.load_points"
+    bl_label = "Load Points"
+    bl_description = "Replace the feature points with saved ones"
+    filter_glob: hidden_text("*.json")
+
+    def act(self, context: Context) -> None:
+        points.load_points(self.performer, self.filepath)
+        self.performer.autorig.handles = "PLACE"
+
+
+class FACECAP_OT_list_sliders(PerformerOperator):
+    bl_idname = "facecap.list_sliders"
+    bl_label = "List Sliders"
+    bl_description = "Make a slider for each shape key that the character now has"
+
+    def act(self, context: Context) -> None:
+        sliders.list_sliders(self.performer)
+
+
+class FACECAP_OT_reset_sliders(PerformerOperator):
+    bl_idname = "facecap.reset_sliders"
+    bl_label = "Reset Sliders"
+    bl_description = "Set every slider to 0"
+
+    def act(self, context: Context) -> None:
+        for slider in self.performer.autorig.sliders:
+            if slider.signed_amount:
+                slider.signed_amount = 0
+
+
+class FACECAP_OT_key_sliders(PerformerOperator):
+    bl_idname = "facecap.key_sliders"
+    bl_label = "Key Sliders"
+    bl_description = "Add or remove a keyframe on this frame, for every mesh that the slider moves"
+    slider: StringProperty(description="Its name; empty for all", options={"SKIP_SAVE", "HIDDEN"})
+    remove: BoolProperty(options={"SKIP_SAVE", "HIDDEN"})
+
+    def act(self, context: Context) -> None:
+        names = [self.slider] if self.slider else self.performer.autorig.sliders.keys()
+        sliders.key_sliders(self.performer, names, remove=self.remove)
+
+
+class FACECAP_OT_add_corrective(HeadOperator):
+    bl_idname = "facecap.add_corrective"
+    bl_label = "Sculpt Corrective"
+    bl_description = "Sculpt a key that comes in only when the sliders that are now raised are raised together"
+
+    def act(self, context: Context) -> str:
+        mesh = sliders.add_corrective(self.performer, sliders.raised_sliders(self.performer))
+        self.performer.autorig.handles = "NONE"
+        if context.view_layer and mesh.visible_get() and not bpy.app.background:
+            if context.mode != "OBJECT":
+                bpy.ops.object.mode_set(mode="OBJECT")
+            context.view_layer.objects.active = mesh
+            with sliders.holding_amounts(self.performer):
+                bpy.ops.object.mode_set(mode="SCULPT")
+        return f"Sculpt {mesh.active_shape_key.name}, then return to Object Mode"
+
+
+class FACECAP_OT_add_point_offset(PlacedHeadOperator):
+    bl_idname = "facecap.add_point_offset"
+    bl_label = "Add Point Offset"
+    bl_description = "Add three keyable sliders that move one feature point, on top of every action"
+    bl_property = "point"
+    point: EnumProperty(name="Point", items=[(name, name, "") for name in NAMES])
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        assert context.window_manager
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context) -> None:
+        Adapter(self.performer).add_offset(self.point)
+        settings = self.performer.autorig
+        settings.active_slider = max(settings.sliders.find(f"{self.point}.offsetX"), 0)
+
+
+class FACECAP_OT_clear_adaptation(PlacedHeadOperator):
+    bl_idname = "facecap.clear_adaptation"
+    bl_label = "Clear Adaptation"
+    bl_description = "Return the selected slider's action to the library's own pose, at this strength"
+    strength: IntProperty(name="Strength", min=1, max=100, default=100)
+
+    def act(self, context: Context) -> None:
+        settings = self.performer.autorig
+        if slider := active_item(settings.sliders, settings.active_slider):
+            Adapter(self.performer).clear(slider.name, self.strength)
+
+
+CLASSES = (
+    FACECAP_OT_auto_rig,
+    FACECAP_OT_find_points,
+    FACECAP_OT_save_points,
+    FACECAP_OT_load_points,
+    FACECAP_OT_list_sliders,
+    FACECAP_OT_reset_sliders,
+    FACECAP_OT_key_sliders,
+    FACECAP_OT_add_corrective,
+    FACECAP_OT_add_point_offset,
+    FACECAP_OT_clear_adaptation,
+)

@@ -1,0 +1,124 @@
+"""The auto-rig's panels: generating, feature points, and the sliders."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ..scene.character import character_of
+from ..scene.face_rig.keys import is_signed
+from ..scene.face_rig.points import head_of
+from ..scene.face_rig.sliders import is_keyed, performer_with
+from ..scene.performers import active_item
+from ..scene.properties import FaceCapPerformer as Performer
+from .long_work import shows_progress
+from .rig_operators import FACECAP_OT_auto_rig
+from .widgets import SimpleList, Subpanel, big_button, fields, paragraph
+
+_LONG_NAME = 13
+
+
+def generate_button(layout: UILayout) -> None:
+    if not shows_progress(layout, FACECAP_OT_auto_rig):
+        big_button(layout, FACECAP_OT_auto_rig.bl_idname, "SHAPEKEY_DATA")
+
+
+def offer_auto_rig(layout: UILayout, performer: Performer) -> None:
+    """For a character whose face has nothing to move it but, at most, a jaw bone."""
+    character = character_of(performer)
+    has_a_mesh = any(part.type == "MESH" for part in character.objects)
+    if has_a_mesh and not character.meshes and all(row.channel == "jawOpen" for row in performer.rows):
+        box = layout.box()
+        paragraph(box, "This character has no shape keys. FaceCap can make them.", "INFO")
+        generate_button(box)
+
+
+def _handle_options(layout: UILayout, settings: Any, *names: str) -> None:
+    row = layout.row(align=True)
+    row.use_property_split = False
+    for name in names:
+        row.prop(settings, name, toggle=True)
+
+
+class FACECAP_PT_auto_rig(Subpanel):
+    bl_label = "Auto-Rig"
+    bl_parent_id = "FACECAP_PT_character"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        settings = performer.autorig
+        fields(layout, settings, "key_set", "in_betweens")
+        generate_button(layout)
+        if settings.report:
+            box = layout.box()
+            for line in settings.report.splitlines():
+                paragraph(box, line, "ERROR" if line.startswith(("Skipped", "Only guessed")) else "INFO")
+        layout.label(text="Feature Points")
+        row = layout.row(align=True)
+        row.operator("facecap.find_points", text="Find", icon="VIEWZOOM")
+        row.operator("facecap.click_points", text="Click", icon="RESTRICT_SELECT_OFF")
+        row.operator("facecap.load_points", text="", icon="FILEBROWSER")
+        row.operator("facecap.save_points", text="", icon="FILE_TICK")
+        if head := head_of(performer):
+            self._draw_handles(layout, performer, head)
+
+    def _draw_handles(self, layout: UILayout, performer: Performer, head: Any) -> None:
+        settings = performer.autorig
+        layout.use_property_split = False
+        layout.row().prop(settings, "handles", expand=True)
+        if settings.handles == "PLACE":
+            _handle_options(layout, settings, "symmetric", "snap")
+            paragraph(layout, "Drag the points, then generate. The blue ones follow the orange ones.")
+        elif settings.handles == "ADAPT":
+            _handle_options(layout, settings, "symmetric")
+            _draw_adaptation(layout, settings, head)
+        if settings.handles != "NONE" and (armature := head.find_armature()):
+            layout.row().prop(armature.data, "pose_position", expand=True)
+
+
+def _draw_adaptation(layout: UILayout, settings: Any, head: Any) -> None:
+    if (slider := active_item(settings.sliders, settings.active_slider)) is None:
+        paragraph(layout, "Generate the shape keys first.")
+        return
+    layout.prop(slider, "amount", text=slider.name, slider=True, translate=False)
+    paragraph(layout, "Select an action under Sliders, raise it to where it goes wrong, and drag the points.")
+    strengths = [mend.strength for mend in head.facecap_head.mends if mend.action == slider.name]
+    for strength in sorted(set(strengths)):
+        row, count = layout.row(align=True), strengths.count(strength)
+        row.label(text=f"At {strength}: {count} point{'s' * (count > 1)}", icon="KEYFRAME")
+        row.operator("facecap.clear_adaptation", text="", icon="X", emboss=False).strength = strength
+
+
+class FACECAP_UL_sliders(SimpleList):
+    def draw_entry(self, layout: UILayout, item: Any) -> None:
+        row, performer = layout.row(align=True), performer_with(item)
+        has_key, settings = is_keyed(performer, item.name), performer.autorig
+        if settings.handles == "ADAPT":
+            is_active = item == active_item(settings.sliders, settings.active_slider)
+            row.label(text="", icon="RADIOBUT_ON" if is_active else "RADIOBUT_OFF")
+        # A narrow sidebar would cut off the side.
+        text = item.name.replace("Left", " L").replace("Right", " R") if len(item.name) > _LONG_NAME else item.name
+        row.prop(item, "signed_amount" if is_signed(item.name) else "amount", text=text, slider=True, translate=False)
+        icon: Any = "DECORATE_KEYFRAME" if has_key else "DECORATE_ANIMATE"
+        button = row.operator("facecap.key_sliders", text="", icon=icon, emboss=False)
+        button.slider, button.remove = item.name, has_key
+
+
+class FACECAP_PT_sliders(Subpanel):
+    bl_label = "Sliders"
+    bl_parent_id = "FACECAP_PT_character"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        settings = performer.autorig
+        if not settings.sliders:
+            layout.operator("facecap.list_sliders", icon="FILE_REFRESH")
+            return
+        layout.template_list("FACECAP_UL_sliders", "", settings, "sliders", settings, "active_slider", rows=12)
+        row = layout.row(align=True)
+        row.operator("facecap.key_sliders", text="Key All", icon="KEY_HLT")
+        row.operator("facecap.reset_sliders", text="Reset", icon="LOOP_BACK")
+        row.operator("facecap.list_sliders", text="", icon="FILE_REFRESH")
+        column = layout.column(align=True)
+        column.operator("facecap.add_corrective", icon="SCULPTMODE_HLT")
+        column.operator("facecap.add_point_offset", icon="EMPTY_ARROWS")
+
+
+CLASSES = (FACECAP_UL_sliders, FACECAP_PT_auto_rig, FACECAP_PT_sliders)
