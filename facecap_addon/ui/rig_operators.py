@@ -119,8 +119,7 @@ class FACECAP_OT_add_corrective(HeadOperator):
             if context.mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="OBJECT")
             context.view_layer.objects.active = mesh
-            with sliders.holding_amounts(self.performer):
-                bpy.ops.object.mode_set(mode="SCULPT")
+            bpy.ops.object.mode_set(mode="SCULPT")
         return f"Sculpt {mesh.active_shape_key.name}, then return to Object Mode"
 
 

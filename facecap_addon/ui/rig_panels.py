@@ -1,5 +1,6 @@
 """The auto-rig's panels: generating, feature points, and the sliders."""
 
+import re
 from typing import Any
 
 from bpy.types import UILayout
@@ -14,7 +15,6 @@ from .long_work import shows_progress
 from .rig_operators import FACECAP_OT_auto_rig
 from .widgets import SimpleList, Subpanel, big_button, fields, paragraph
 
-_LONG_NAME = 13
 
 
 def generate_button(layout: UILayout) -> None:
@@ -94,8 +94,8 @@ class FACECAP_UL_sliders(SimpleList):
         if settings.handles == "ADAPT":
             is_active = item == active_item(settings.sliders, settings.active_slider)
             row.label(text="", icon="RADIOBUT_ON" if is_active else "RADIOBUT_OFF")
-        # A narrow sidebar would cut off the side.
-        text = item.name.replace("Left", " L").replace("Right", " R") if len(item.name) > _LONG_NAME else item.name
+        # A narrow sidebar cuts off the end of a long name, so its side goes first.
+        text = re.sub(r"^(\w{7,})(L(?=eft$)|R(?=ight$))\w+", r"\2 \1", item.name)
         row.prop(item, "signed_amount" if is_signed(item.name) else "amount", text=text, slider=True, translate=False)
         icon: Any = "DECORATE_KEYFRAME" if has_key else "DECORATE_ANIMATE"
         button = row.operator("facecap.key_sliders", text="", icon=icon, emboss=False)

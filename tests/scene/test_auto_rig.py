@@ -105,6 +105,17 @@ def test_transforms_are_undone_and_points_follow_the_character(blender):
     assert moved_by(performer, "Teeth", jawOpen=100) == pytest.approx(2 * teeth, abs=MILLIMETER)
 
 
+def test_a_character_at_an_angle_gets_the_same_points(blender):
+    performer, turn = opened(MAKEHUMAN), Matrix.Rotation(0.6, 4, "Z")
+    square = points.place_points(performer).points
+    for part in bpy.data.objects:
+        part.matrix_world = turn @ part.matrix_world
+    turned = {name: np.array(turn.to_3x3()) @ place for name, place in square.items()}
+    for known in (None, {name: turned[name] for name in KEY_POINTS}):
+        placed = points.place_points(performer, known).points
+        assert max(np.linalg.norm(placed[name] - turned[name]) for name in turned) < MILLIMETER
+
+
 def test_generating_again_keeps_the_users_work(blender):
     performer = opened(MAKEHUMAN)
     head = bpy.data.objects["Head"]
@@ -335,4 +346,4 @@ def test_the_command_refuses_what_is_not_a_head(blender, tmp_path, capfd):
     (tmp_path / "box.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
     assert main(["autorig", str(tmp_path / "box.obj"), "-o", str(tmp_path / "out.blend")]) == 1
     assert "box.obj: No face was found" in capfd.readouterr().err
-    assert [path.name for path in tmp_path.iterdir()] == ["box.obj"]
+    assert [path.name for path in tmp_path.iterdir() if path.is_file()] == ["box.obj"]

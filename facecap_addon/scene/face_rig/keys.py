@@ -47,12 +47,14 @@ class KeyWriter:
         self._parts = meshes.parts
         self._ours = {part: _untouched_keys(part.mesh) for part in self._parts}
         self._gathered: dict[Any, dict[str, _Moved]] = {part: {} for part in self._parts}
-        self._theirs = {name for part, ours in self._ours.items() for name in key_names(part.mesh) if name not in ours}
+        theirs = [name for part, ours in self._ours.items() for name in key_names(part.mesh) if name not in ours]
+        # A corrective's name ends like an action's, and would pass for a spelling of it.
+        self._theirs = {WEIGHT_NAMES.get(name): name for name in theirs if "+" not in name}
+        self._theirs |= {action_of(name): name for name in theirs}
 
     def users_key(self, action: str) -> str:
         """The key of the user's that stands for this action, however it is spelled; empty if there is none."""
-        own = (name for name in sorted(self._theirs) if action in (action_of(name), WEIGHT_NAMES.get(name)))
-        return next(own, "")
+        return self._theirs.get(action, "")
 
     def add(self, shape: Shape) -> bool:
         """False if it moves nothing."""

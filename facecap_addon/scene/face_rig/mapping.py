@@ -62,7 +62,7 @@ class MappingUpdate:
         notes = _attach_loose_parts(self._own, self._character)
         if muted := dict.fromkeys(row.target for row in added if row.channel in taken):
             notes.append(f"Rows of your own read the same channels, so these are mapped but off: {', '.join(muted)}")
-        if not self.turns_eyeballs:
+        if not self.turns_eyeballs and any(name.startswith("eyeLook") for name in made):
             notes.append("The mapping turns the eyeballs, so the gaze keys move only the lids")
         return notes
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...autorig.placement import Placement, complete_points, find_points, frame_of
+from ...autorig.placement import Placement, frame_of
 from ...autorig.points import KEY_POINTS, MIRROR, NAMES, Points
 from ...core.channels import opposite
 from ...core.errors import FaceCapError, about_file
@@ -19,6 +19,7 @@ from ..mappings import require_character
 from ..performers import blender_path
 from ..properties import FaceCapPerformer as Performer
 from .meshes import Meshes, read_meshes, rest_points, transformed
+from .placing import completed_on, found_on
 from .properties import VERSION
 from .stamps import Stamper
 
@@ -58,8 +59,8 @@ def placement_for(performer: Performer, meshes: Meshes, landmarks: AnyPath | Non
     if landmarks is not None:
         return _from_file(meshes, landmarks)
     if (head := head_of(performer)) is None:
-        return find_points(meshes.surface)
-    points = complete_points(meshes.surface, stored_points(performer))
+        return found_on(meshes)
+    points = completed_on(meshes, stored_points(performer))
     return Placement(points, tuple(head.facecap_head.doubts.splitlines()))
 
 
@@ -92,7 +93,7 @@ def store_points(head: Any, placement: Placement) -> None:
 def place_points(performer: Performer, known: Points | None = None) -> Placement:
     """From the key points, or from the geometry alone."""
     meshes = read_meshes(require_character(performer))
-    placement = Placement(complete_points(meshes.surface, known)) if known else find_points(meshes.surface)
+    placement = Placement(completed_on(meshes, known)) if known else found_on(meshes)
     store_points(head_for(performer, meshes, placement.points), placement)
     return placement
 
@@ -110,10 +111,10 @@ def move_points(performer: Performer, moved: Points) -> None:
     """The points that follow from key points go along, unless they were placed by hand."""
     meshes, before = read_meshes(require_character(performer)), stored_points(performer)
     scale = frame_of(before).scale
-    usual = complete_points(meshes.surface, {name: before[name] for name in _LEADERS})
+    usual = completed_on(meshes, {name: before[name] for name in _LEADERS})
     by_hand = {name for name in before if np.linalg.norm(before[name] - usual[name]) * scale > _SAME_PLACE}
     known = {name: before[name] for name in _LEADERS | by_hand} | dict(moved)
-    store_points(require_head(performer), Placement(complete_points(meshes.surface, known)))
+    store_points(require_head(performer), Placement(completed_on(meshes, known)))
 
 
 def save_points(performer: Performer, path: AnyPath) -> None:
@@ -146,12 +147,12 @@ def _from_file(meshes: Meshes, path: AnyPath) -> Placement:
         missing = {name for name in _LEADERS if not {name, opposite(name)} & known.keys()}
         found = _found_instead(meshes, missing)
         known |= {name: found.points[name] for name in missing}
-        return Placement(complete_points(meshes.surface, known), found.doubts)
+        return Placement(completed_on(meshes, known), found.doubts)
 
 
 def _found_instead(meshes: Meshes, missing: set[str]) -> Placement:
     try:
-        return find_points(meshes.surface) if missing else Placement({})
+        return found_on(meshes) if missing else Placement({})
     except FaceCapError as error:
         names = ", ".join(name for name in KEY_POINTS if name in missing)
         raise FaceCapError(f"No face was found to supply the points that it lacks. Add {names}") from error

@@ -1,6 +1,6 @@
 """Hand animation: each slider sets and keys one shape key on all of the character's meshes, from 0 to 100."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..actions import active_curves, check_animatable
 from ..character import character_of, key_names, shape_keys
 from ..performers import scene_of
 from ..properties import FaceCapPerformer as Performer
-from ..targets import is_driven
+from ..targets import ObjectRef, is_driven
 from .helper_keys import corrective_name, leaders_of, link_helpers
 from .meshes import check_takes_keys
 
@@ -49,14 +49,29 @@ def set_amount(performer: Performer, name: str, amount: float) -> None:
 
 @contextmanager
 def holding_amounts(performer: Performer) -> Iterator[None]:
-    """A new key or driver makes Blender play the animation again, which would undo sliders that are not yet keyed."""
-    all_keys: list[Any] = [shape_keys(mesh) for mesh in character_of(performer).meshes]
-    values = {(keys, block.name): block.value for keys in all_keys for block in keys.key_blocks}
+    """A new driver makes Blender play the animation again, which would undo sliders that are not yet keyed."""
+    meshes: list[Any] = character_of(performer).meshes
+    values = {ObjectRef(mesh): {block.name: block.value for block in mesh.data.shape_keys.key_blocks} for mesh in meshes}
     yield
-    bpy.context.evaluated_depsgraph_get()
-    for (keys, name), value in values.items():
-        if (block := keys.key_blocks.get(name)) and block.value != value:
-            block.value = value
+    assert bpy.context.view_layer
+    bpy.context.view_layer.update()
+    if _restore(values) and not bpy.app.background:
+        # A window plays it once more before it next draws.
+        def restore_once() -> None:
+            _restore(values)
+
+        bpy.app.timers.register(restore_once, first_interval=0.05)
+
+
+def _restore(values: Mapping[ObjectRef, Mapping[str, float]]) -> bool:
+    """Whether any had changed."""
+    has_changed = False
+    for reference, own in values.items():
+        keys = shape_keys(mesh) if (mesh := reference.get()) else None
+        for block in keys.key_blocks if keys else ():
+            if block.value != own.get(block.name, block.value):
+                block.value, has_changed = own[block.name], True
+    return has_changed
 
 
 def slide(performer: Performer, name: str, amount: float) -> None:
@@ -106,6 +121,8 @@ def add_corrective(performer: Performer, names: Collection[str]) -> Any:
         raise FaceCapError(f"No mesh has all of {', '.join(names)}. Raise sliders that move the same mesh")
     for mesh in meshes:
         check_takes_keys(mesh)
+    for leader in names:
+        set_amount(performer, leader, 100)
     with holding_amounts(performer):
         for mesh in meshes:
             if name not in key_names(mesh):
@@ -113,6 +130,4 @@ def add_corrective(performer: Performer, names: Collection[str]) -> Any:
             link_helpers(mesh.data.shape_keys)
             mesh.active_shape_key_index = mesh.data.shape_keys.key_blocks.find(name)
             mesh.show_only_shape_key, mesh.use_shape_key_edit_mode = False, True
-    for leader in names:
-        set_amount(performer, leader, 100)
     return max(meshes, key=lambda mesh: (len(key_names(mesh)), len(mesh.data.vertices)))
