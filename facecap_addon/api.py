@@ -10,6 +10,7 @@ from .capture.tracking import track
 from .core.errors import FaceCapError
 from .formats.convert import convert_take
 from .formats.info import take_info
+from .formats.performances import add_action
 from .sources.camera.installation import install_face_model
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FaceCapError",
     "active_performer",
+    "add_action",
     "add_example",
     "add_performer",
     "add_sample_character",

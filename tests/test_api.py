@@ -6,12 +6,13 @@ from facecap_addon import api
 
 PROMISED = {
     "active_performer": "",
+    "add_action": "library name recording triangles",
     "add_example": "performer face",
     "add_performer": "objects",
     "add_sample_character": "with_body kind",
     "add_take": "performer path reading",
     "auto_map": "performer",
-    "auto_rig": "performer keys in_betweens landmarks",
+    "auto_rig": "performer keys in_betweens landmarks donor library model",
     "bake": "performer take calibration",
     "capture_pose": "performer channel",
     "capture_t_pose": "performer",

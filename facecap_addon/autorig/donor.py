@@ -24,7 +24,7 @@ _GAZE = np.array([name.startswith("gaze") for name in CONTROLS])
 
 
 def transferred(donor: FaceRig, shapes: Mapping[str, Floats], target: FaceRig) -> Steps[dict[str, Floats]]:
-    """Shapes are (the meshes' vertices, 3) offsets in their own space: the donor's going in, the target's coming out."""
+    """Shapes are (the meshes' vertices, 3) offsets in their own space, for the donor and the target alike."""
     yield Progress(0, "Matching the heads")
     given, own = HeadSkin(donor), HeadSkin(target)
     skin, stuck_on = _SkinTransfer(given, own), _StuckOn(target, own)
@@ -112,4 +112,6 @@ class _StuckOn:
         points = roots[self.rows]
         sides = np.column_stack([np.tanh(slit.height(points)) for slit in skin.slits])
         places = np.hstack([points, skin.lifts(points, sides)])
-        self.places = Attachment.of(places, np.hstack([skin.points, skin.lifts(skin.points, skin.sides)]), skin.triangles)
+        self.places = Attachment.of(
+            places, np.hstack([skin.points, skin.lifts(skin.points, skin.sides)]), skin.triangles
+        )

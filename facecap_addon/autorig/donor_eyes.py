@@ -62,7 +62,7 @@ class DonorEye:
 
 
 def spare_eyes(rig: FaceRig, pose: Pose, controlled: Floats, moves: Floats) -> None:
-    """Changes `moves`, which come on top of `controlled`, so that closed lids stay closed and none enters its eyeball."""
+    """Changes `moves`, which come on top of `controlled`, so that lids stay closed and out of the eyeball."""
     for side, eye in rig.eyes.items():
         outline = eye.outline
         if not outline.is_cut:
@@ -70,11 +70,16 @@ def spare_eyes(rig: FaceRig, pose: Pose, controlled: Floats, moves: Floats) -> N
         reach = max(outline.half_width, eye.ball.radius if eye.ball else 0)
         rows = np.flatnonzero(np.linalg.norm(rig.surface.points - outline.point(0, 0), axis=1) < 2 * reach + 10)
         rest = rig.surface.points[rows]
-        from_rim = np.min([np.linalg.norm((rest - outline.edge(lid, rest[:, 0]))[:, ::2], axis=1) for lid in (1, -1)], 0)
+        from_rim = np.min(
+            [np.linalg.norm((rest - outline.edge(lid, rest[:, 0]))[:, ::2], axis=1) for lid in (1, -1)], 0
+        )
         closing = ramp(np.array(pose["upperLid" + side] + pose["lowerLid" + side]), 0.5, 1)
         moves[rows] *= 1 - (closing * ramp(from_rim, 1.2 * reach, 0.3 * reach))[:, np.newaxis]
         if eye.ball:
             before = rest + controlled[rows] - eye.ball.center
             after = before + moves[rows]
-            radii, least = np.linalg.norm(after, axis=1), np.linalg.norm(before, axis=1).clip(max=eye.ball.radius * 1.15)
+            radii, least = (
+                np.linalg.norm(after, axis=1),
+                np.linalg.norm(before, axis=1).clip(max=eye.ball.radius * 1.15),
+            )
             moves[rows] += after * (least / (radii + 1e-9) - 1).clip(0)[:, np.newaxis]

@@ -34,7 +34,10 @@ class DonorMouth:
         tongue, own = mouth.rows[mouth.is_tongue], own[target.mouth.is_tongue]
         self._tongue = tongue[nearest(_in_box(own), _in_box(self._rest[tongue]))] if len(tongue) and len(own) else None
         if self._tongue is not None:
-            depths = own[:, 1].min() - target.lips.point(0, 0)[1], self._rest[tongue, 1].min() - donor.lips.point(0, 0)[1]
+            depths = (
+                own[:, 1].min() - target.lips.point(0, 0)[1],
+                self._rest[tongue, 1].min() - donor.lips.point(0, 0)[1],
+            )
             self._farther_back = depths[0] - depths[1] * scale[1], max(depths[1], 1)
 
     def moves(self, moves: Floats) -> Floats:
@@ -51,7 +54,7 @@ class DonorMouth:
         return result
 
     def keep_teeth_in(self, points: Floats, moves: Floats) -> None:
-        """Changes the target's `moves` from `points`: lips go around still teeth, and the lower gum stays in the chin."""
+        """Changes the target's `moves` from `points`: lips go around still teeth, and gums stay in the chin."""
         mouth = self._target
         teeth = mouth.rows[~mouth.is_tongue]
         if not len(teeth):

@@ -18,7 +18,10 @@ _OFF_THE_EDGE = 1.5
 
 
 def _named(midline: Mapping[str, int], **pairs: tuple[int, int]) -> dict[str, int]:
-    return {**midline, **{stem + side: row for stem, rows in pairs.items() for side, row in zip(SIDES, rows, strict=True)}}
+    return {
+        **midline,
+        **{stem + side: row for stem, rows in pairs.items() for side, row in zip(SIDES, rows, strict=True)},
+    }
 
 
 # fmt: off
@@ -41,7 +44,7 @@ _BY_COUNT = {CAMERA_VERTICES: MEDIAPIPE, KINECT_VERTICES: KINECT}
 
 
 def tracker_markers(rest: Floats) -> tuple[Frame, Indices]:
-    """The face's frame and (NAMES,) vertices, for the (vertices, 3) of a Kinect or a camera that the face is turned to."""
+    """The face's frame and (NAMES,) vertices, from a Kinect's or a camera's (vertices, 3)."""
     if (named := _BY_COUNT.get(len(rest))) is None:
         raise FaceCapError("Its face vertices are neither a Kinect's nor a camera's. Give a folder of meshes instead")
     if rest[named["eyeOuterLeft"], 0] < rest[named["eyeOuterRight"], 0]:  # A device may name sides as in a mirror.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.channels import opposite
 from ..core.errors import FaceCapError
-from ..core.progress import Progress, Steps
+from ..core.progress import Progress, Steps, within
 from ..core.streams import Floats, Picture
 from .frame import Frame
 from .markers import MEDIAPIPE
@@ -69,10 +69,11 @@ def _settled(found: Placement, seen: Points, frame: Frame) -> Points | None:
 def _sighted(surface: Surface, look: Look) -> Steps[Points | None]:
     """Looks from all around, and then again from straight in front of the best faces that it saw."""
     frames = frames_around(surface)
-    glimpses = yield from _seen_in(surface, frames, _SEARCH_PIXELS, look)
+    glimpses = yield from within(_seen_in(surface, frames, _SEARCH_PIXELS, look), 0, 0.7)
     if not glimpses:
         return None
-    seen = yield from _seen_in(surface, [frame_of(own) for own in glimpses[:3]], _PORTRAIT_PIXELS, look)
+    frames = [frame_of(own) for own in glimpses[:3]]
+    seen = yield from within(_seen_in(surface, frames, _PORTRAIT_PIXELS, look), 0.7, 1)
     return seen[0] if seen and _lopsidedness(seen[0]) < _MOST_LOPSIDED else None
 
 
@@ -80,9 +81,9 @@ def _seen_in(surface: Surface, frames: list[Frame], pixels: int, look: Look) -> 
     """The faces, the most symmetric first."""
     portraits = []
     for index, frame in enumerate(frames):
-        yield Progress(index / len(frames), "Looking for the face")
+        yield Progress(0.6 * index / len(frames), "Looking for the face")
         portraits.append(Portrait.of(surface, frame, pixels))
-    sightings = yield from look([portrait.picture for portrait in portraits])
+    sightings = yield from within(look([portrait.picture for portrait in portraits]), 0.6, 1)
     faces: list[Points] = []
     for portrait, landmarks in zip(portraits, sightings, strict=True):
         if landmarks is not None and (places := portrait.on_head(landmarks)) is not None:

@@ -68,7 +68,9 @@ def _performance(frames: Floats, frame: Frame, markers: Indices, *, scales: bool
     noise = np.zeros((len(NAMES), 3))
     if len(paths) > _FEW_FRAMES:
         noise = noise_level(paths.reshape(len(paths), -1)).reshape(-1, 3)
-        paths = np.median([paths[np.arange(shift, len(paths) + shift).clip(0, len(paths) - 1)] for shift in (-1, 0, 1)], 0)
+        paths = np.median(
+            [paths[np.arange(shift, len(paths) + shift).clip(0, len(paths) - 1)] for shift in (-1, 0, 1)], 0
+        )
     strengths = _strengths(paths)
     rest, *steps = (_at_strength(paths, strengths, strength) for strength in (0, *STRENGTHS))
     moves = np.array(steps) - rest
@@ -76,7 +78,7 @@ def _performance(frames: Floats, frame: Frame, markers: Indices, *, scales: bool
     if sizes.max() < max(_LEAST_MOVE, _ABOVE_NOISE * np.median(noise)):
         raise FaceCapError("The face hardly moves in it. Start at rest, then do the action as strongly as you can")
     # Points that take no part in the action hold no data.
-    floor = np.maximum(0.6 * np.linalg.norm(noise, axis=1), 0.03 * sizes.max())
+    floor = np.maximum(0.8 * np.linalg.norm(noise, axis=1), 0.03 * sizes.max())
     moves *= np.clip(sizes / floor - 1, 0, 1)[:, np.newaxis]
     frame = frame_of(dict(zip(NAMES, rest, strict=True)))
     return Performance(dict(zip(NAMES, frame.into(rest), strict=True)), moves @ frame.axes.T * frame.scale)

@@ -12,19 +12,23 @@ from .points import NAMES, OUTWARD
 
 _UNSEEN = np.array([name.startswith(("gaze", "tongue", "lidsPart")) for name in CONTROLS])
 """No feature point shows these."""
+_LONGEST_NAME = 60
 _NOT_HALVES = ("jaw", "mouth")
 """Their Left and Right are directions."""
 
 
 def recorded_actions(name: str, performance: Performance) -> dict[str, Action]:
-    """A name that has a Left and a Right, such as `mouthSmile`, gives both halves too."""
+    """A name that has a Left and a Right, such as `mouthSmile`, gives both halves."""
     if not name.strip():
         raise FaceCapError("The action has no name. Name it as its shape key will be, such as jawOpen")
+    if len(name.encode()) > _LONGEST_NAME or set(name) & set("+@"):
+        raise FaceCapError(f"'{name}' cannot name a shape key. Use up to {_LONGEST_NAME} letters, without + or @")
     if name == "mouthClose":
         raise FaceCapError("mouthClose only undoes jawOpen at the lips, so it cannot be performed. Record jawOpen")
     action = performance.action()
-    actions = {name: action}
-    if name + "Left" in built_in() and name not in _NOT_HALVES:
+    has_halves = name + "Left" in built_in() and name not in _NOT_HALVES
+    actions = {name: action} if name in built_in() or not has_halves else {}
+    if has_halves:
         actions |= {name + side: _half(action, performance, side) for side in SIDES}
     return {name: _with_unseen(name, action) for name, action in actions.items()}
 

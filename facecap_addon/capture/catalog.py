@@ -70,8 +70,10 @@ SOURCES = {
     ),
 }
 
-_JOBS = {"footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
-"portraits": SourceKind(0, "Portraits", "", ".camera.portrait_source:PortraitSource", ())}
+_JOBS = {
+    "footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
+    "portraits": SourceKind(0, "Portraits", "", ".camera.portrait_source:PortraitSource", ()),
+}
 """Sources that work through a file as fast as they can."""
 KINDS = SOURCES | _JOBS
 

@@ -1,16 +1,30 @@
 """Shows pictures to the landmark model, which runs in a capture process."""
 
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import sleep
 
 import numpy as np
 
+from ..autorig.model_placement import placing_with_model
+from ..autorig.placement import Placement, find_points
+from ..autorig.surface import Surface
 from ..core.errors import FaceCapError
+from ..core.files import AnyPath
 from ..core.progress import Progress, Steps
 from ..core.streams import LANDMARKS, Floats, Picture
 from ..sources.base import SourceSettings
+from ..sources.camera.installation import installed_model, missing_libraries, ready_model
 from .tracking import Job, Outcome, tracking
+
+
+def finding_points(surface: Surface, model: AnyPath | None = None) -> Steps[Placement]:
+    """By geometry, and with the chosen or the installed landmark model where that is not enough."""
+    if not model and (missing_libraries() or not installed_model().is_file()):
+        return find_points(surface)
+    return (yield from placing_with_model(surface, partial(finding_landmarks, ready_model(model))))
 
 
 def finding_landmarks(model: Path, pictures: list[Picture]) -> Steps[list[Floats | None]]:
@@ -19,13 +33,10 @@ def finding_landmarks(model: Path, pictures: list[Picture]) -> Steps[list[Floats
     with TemporaryDirectory(prefix="facecap-") as folder:
         np.save(path := Path(folder) / "portraits.npy", np.array(pictures))
         job = Job(SourceSettings("portraits", path=str(path), model=str(model)), path.with_suffix(".take"))
-        steps = tracking([job], outcomes.append)
-        try:
+        with closing(tracking([job], outcomes.append)) as steps:
             for progress in steps:
                 yield Progress(progress.share, "Looking for the face")
                 sleep(0.005)
-        finally:
-            steps.close()
     if problem := outcomes[0].problem:
         raise FaceCapError(problem.removeprefix(f"{path}: "))
     found = outcomes[0].take.streams[LANDMARKS] if outcomes[0].take else None

@@ -70,6 +70,14 @@ def build_parser() -> ArgumentParser:
     autorig.add_argument("--in-betweens", action="store_const", const=True, help="add keys that keep the curved paths")
     autorig.add_argument("--landmarks", type=Path, metavar="FILE", help="feature points; default: found on the head")
     autorig.add_argument("--save-landmarks", type=Path, metavar="FILE.json", help="also write the feature points")
+    autorig.add_argument("--donor", type=Path, metavar="RIG", help="a rigged head whose shapes to transfer")
+    autorig.add_argument("--library", type=Path, metavar="FILE", help="actions from `facecap action`")
+    autorig.add_argument("--model", type=Path, metavar="FILE", help="for unclear heads; default: from `facecap model`")
+
+    action = command(rig_commands.action)
+    action.add_argument("name", metavar="NAME", help="its shape key's, such as jawOpen; mouthSmile gives both sides")
+    action.add_argument("recording", type=Path, metavar="INPUT", help="a .take with face vertices, or a folder of OBJs")
+    action.add_argument("--library", type=Path, required=True, metavar="FILE.json", help="made if it does not exist")
 
     record = command(capture_commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))

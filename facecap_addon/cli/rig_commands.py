@@ -16,7 +16,8 @@ def autorig(options: Namespace) -> None:
     suffix = options.output.suffix.lower()
     if suffix not in _OUTPUTS:
         raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_OUTPUTS)}")
-    refuse_overwriting(options.output, filter(None, [options.landmarks, None if suffix == ".blend" else options.head]))
+    files = {name: getattr(options, name) for name in ("landmarks", "donor", "library", "model")}
+    refuse_overwriting(options.output, filter(None, [*files.values(), None if suffix == ".blend" else options.head]))
     if options.save_landmarks and options.save_landmarks.suffix.lower() != ".json":
         raise FaceCapError(f"{options.save_landmarks}: Feature points are saved as JSON. End the name with .json")
     with quiet_blender():
@@ -28,7 +29,7 @@ def autorig(options: Namespace) -> None:
         from ..scene.rig_files import open_head, save_blend
 
         performer = open_head(options.head)
-        steps = generating(performer, keys=options.keys, in_betweens=options.in_betweens, landmarks=options.landmarks)
+        steps = generating(performer, keys=options.keys, in_betweens=options.in_betweens, **files)
         with about_file(options.head):
             report = finish(steps, Percent())
         if options.save_landmarks:
@@ -41,3 +42,9 @@ def autorig(options: Namespace) -> None:
     say("\n".join(report.lines()))
     for path in filter(None, [options.save_landmarks, options.output]):
         say(f"Wrote {path}")
+
+
+def action(options: Namespace) -> None:
+    """Add a performer's action to a library for `autorig --library`."""
+    progress(f"Reading {options.recording}")
+    say(f"Added {', '.join(api.add_action(options.library, options.name, options.recording))} to {options.library}")

@@ -23,3 +23,15 @@ def finish(steps: Steps[T], tell: Callable[[Progress], None] = lambda _: None) -
         return end.value
     finally:
         steps.close()
+
+
+def within(steps: Steps[T], start: float, end: float) -> Steps[T]:
+    """As one stretch of some longer work."""
+    try:
+        while True:
+            share, text = next(steps)
+            yield Progress(start + share * (end - start), text)
+    except StopIteration as last:
+        return last.value
+    finally:
+        steps.close()

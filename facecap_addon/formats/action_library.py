@@ -26,7 +26,11 @@ def write_library(library: Library, path: Path) -> None:
 def read_library(path: Path) -> dict[str, Action]:
     with about_file(path):
         fields = read_json(path)
-        if not isinstance(fields, dict) or fields.get("format") != FORMAT or not isinstance(fields.get("actions"), dict):
+        if (
+            not isinstance(fields, dict)
+            or fields.get("format") != FORMAT
+            or not isinstance(fields.get("actions"), dict)
+        ):
             raise FaceCapError("This is not a FaceCap action library. Choose a file that was saved as one")
         if fields.get("version") != VERSION:
             raise FaceCapError("This library was saved by a newer FaceCap. Update FaceCap to open it")

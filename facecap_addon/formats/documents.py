@@ -42,13 +42,16 @@ def write_document(document: Document, path: Path) -> None:
 
 def read_document(kind: type[Document], path: Path) -> Document:
     with about_file(path):
-        if path.stat().st_size > MAX_BYTES:
-            raise FaceCapError(f"It is larger than {MAX_BYTES >> 20} MB. Check that this is the right file")
-        try:
-            fields = json.loads(path.read_bytes())
-        except (ValueError, RecursionError) as error:
-            raise FaceCapError(f"It is not valid JSON ({error}). Mend it, or save it again") from error
-        return from_json(kind, fields)
+        return from_json(kind, read_json(path))
+
+
+def read_json(path: Path) -> Any:
+    if path.stat().st_size > MAX_BYTES:
+        raise FaceCapError(f"It is larger than {MAX_BYTES >> 20} MB. Check that this is the right file")
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise FaceCapError(f"It is not valid JSON ({error}). Mend it, or save it again") from error
 
 
 def own_calibration(take: Take) -> Calibration | None:

@@ -7,9 +7,11 @@ import numpy as np
 
 from ...autorig.placement import Placement, complete_points, find_points, frame_of
 from ...autorig.points import KEY_POINTS, MIRROR, NAMES, Points
+from ...capture.portraits import finding_points
 from ...core.channels import opposite
 from ...core.errors import FaceCapError, about_file
 from ...core.files import AnyPath
+from ...core.progress import finish
 from ...core.streams import Floats
 from ...formats.documents import read_document, write_document
 from ...formats.landmarks import Landmarks
@@ -90,9 +92,9 @@ def store_points(head: Any, placement: Placement) -> None:
 
 
 def place_points(performer: Performer, known: Points | None = None) -> Placement:
-    """From the key points, or from the geometry alone."""
+    """From the key points, or found on the head."""
     meshes = read_meshes(require_character(performer))
-    placement = Placement(complete_points(meshes.surface, known)) if known else find_points(meshes.surface)
+    placement = Placement(complete_points(meshes.surface, known)) if known else finish(finding_points(meshes.surface))
     store_points(head_for(performer, meshes, placement.points), placement)
     return placement
 

@@ -9,11 +9,12 @@ from bpy.props import (
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
+    PointerProperty,
     StringProperty,
 )
-from bpy.types import PropertyGroup
+from bpy.types import Object, PropertyGroup
 
-from ..settings import setting
+from ..settings import PATH, setting
 
 VERSION = 1
 
@@ -38,6 +39,7 @@ class FaceCapHead(PropertyGroup):
     points: CollectionProperty(type=FaceCapFeaturePoint)
     stamp: StringProperty(description="JSON: the mesh as it was when the points were stored")
     doubts: StringProperty(description="The features that were only guessed, a line each")
+    donated: StringProperty(description="The keys that came from a donor, a line each")
     mends: CollectionProperty(type=FaceCapMend)
 
 
@@ -78,6 +80,8 @@ class FaceCapAutoRig(PropertyGroup):
         ],
     )
     in_betweens: setting(BoolProperty, "In-Betweens", "Add keys that keep the jaw, lids and lips on their curved paths")
+    donor: setting(PointerProperty, "Donor", "A rigged head whose shapes to transfer, of any topology", type=Object)
+    library: setting(StringProperty, "Library", "A .json file of recorded actions", subtype="FILE_PATH", **PATH)
     report: StringProperty(description="What Generate did")
     handles: EnumProperty(
         name="Handles",

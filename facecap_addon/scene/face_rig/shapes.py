@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...autorig.actions import Action
+from ...autorig.actions import Action, Pose
 from ...autorig.library import OPENERS
 from ...autorig.points import INDEX, NAMES
 from ...autorig.rig import NO_EYEBALLS, FaceRig
@@ -63,6 +63,15 @@ def action_shapes(rig: FaceRig, name: str, action: Action, mends: Sequence[Any],
         rest = at(percent) - at(100) * (percent / 100)
         rest[np.abs(rest).max(axis=1) * rig.frame.scale < 0.01] = 0
         yield Shape(in_between_name(name, percent), rest)
+
+
+def donated_shapes(rig: FaceRig, name: str, offsets: Floats, mends: Sequence[Any]) -> Iterator[Shape]:
+    """A donor's shape goes in a straight line, with the mends on top."""
+    if not any(mend.action == name for mend in mends):
+        yield Shape(name, offsets)
+        return
+    for shape in action_shapes(rig, name, Action.through({1.0: Pose.of()}), mends, is_curved=False):
+        yield Shape(name, shape.offsets + offsets) if shape.name == name else shape
 
 
 def offset_shapes(rig: FaceRig, point: str) -> Iterator[Shape]:
