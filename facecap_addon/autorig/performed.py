@@ -78,7 +78,7 @@ def _performance(frames: Floats, frame: Frame, markers: Indices, *, scales: bool
     if sizes.max() < max(_LEAST_MOVE, _ABOVE_NOISE * np.median(noise)):
         raise FaceCapError("The face hardly moves in it. Start at rest, then do the action as strongly as you can")
     # Points that take no part in the action hold no data.
-    floor = np.maximum(0.8 * np.linalg.norm(noise, axis=1), 0.03 * sizes.max())
+    floor = np.maximum(np.linalg.norm(noise, axis=1), 0.03 * sizes.max())
     moves *= np.clip(sizes / floor - 1, 0, 1)[:, np.newaxis]
     frame = frame_of(dict(zip(NAMES, rest, strict=True)))
     return Performance(dict(zip(NAMES, frame.into(rest), strict=True)), moves @ frame.axes.T * frame.scale)

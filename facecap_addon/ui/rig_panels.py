@@ -45,7 +45,10 @@ class FACECAP_PT_auto_rig(Subpanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         settings = performer.autorig
-        fields(layout, settings, "key_set", "in_betweens")
+        fields(layout, settings, "key_set", "in_betweens", "donor")
+        row = layout.row(align=True)
+        row.prop(settings, "library")
+        row.operator("facecap.add_action", text="", icon="ADD")
         generate_button(layout)
         if settings.report:
             box = layout.box()

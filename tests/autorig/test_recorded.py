@@ -19,8 +19,8 @@ from facecap_addon.core.take import make_take
 from facecap_addon.formats.action_library import read_library, write_library
 from facecap_addon.formats.takes import write_take
 from tests.autorig.test_shapes import head, rig
-from tests.footage import model
-from tests.support import ROOT, facecap, shared_file
+from tests.footage import clip, model
+from tests.support import ROOT, facecap
 
 PERFORMER = "FaceCap_head_unrigged.obj"
 STRENGTHS = np.r_[np.zeros(8), np.linspace(0, 1, 20) ** 2, np.ones(6), np.linspace(1, 0, 8)]
@@ -94,7 +94,8 @@ def test_a_kinect_take_of_a_tilted_head_through_the_command(tmp_path, naming):
 
 
 def test_a_real_smile_before_a_camera_pulls_the_corners_out_and_up(tmp_path):
-    api.track(shared_file("video/smile.gif"), take := tmp_path / "a.take", model=model(), vertices=True)
+    video = clip(tmp_path / "smile.mp4", "null", 9.2, 38)
+    api.track(video, take := tmp_path / "a.take", model=model(), vertices=True)
     api.add_action(tmp_path / "own.json", "mouthSmile", take)
     library = read_library(tmp_path / "own.json")
     for side, outward in (("Left", 1), ("Right", -1)):

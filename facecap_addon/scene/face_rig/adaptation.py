@@ -1,12 +1,12 @@
 """Adaptation: slides of feature points that are added to the library's actions, and keyable offsets for points."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from ...autorig.actions import Library
-from ...autorig.library import built_in
+from ...autorig.actions import Pose
 from ...autorig.points import INDEX, MIRROR
 from ...autorig.rig import FaceRig
 from ...core.channels import opposite
@@ -17,6 +17,8 @@ from ..character import key_names
 from ..mappings import require_character
 from ..properties import FaceCapPerformer as Performer
 from . import shapes
+from .donors import key_offsets
+from .generate import library_of
 from .helper_keys import action_of
 from .keys import KeyWriter, Shape
 from .mapping import MappingUpdate
@@ -31,8 +33,8 @@ _latest: dict[int, FaceRig] = {}
 class Adapter:
     """Holds Blender's objects, so it must not outlive the call or the drag that made it."""
 
-    def __init__(self, performer: Performer, library: Library | None = None) -> None:
-        self._performer, self._library, self._head = performer, library or built_in(), require_head(performer)
+    def __init__(self, performer: Performer) -> None:
+        self._performer, self._library, self._head = performer, library_of(performer), require_head(performer)
         character = require_character(performer)
         self._meshes = meshes = read_meshes(character)
         points, turns = placement_for(performer, meshes).points, MappingUpdate(performer, character).turns_eyeballs
@@ -43,13 +45,15 @@ class Adapter:
         self._rig = _latest[state]
         self._mends_before = [(m.action, m.point, m.strength, tuple(m.slide)) for m in self._mends]
         self._changed: set[str] = set()
+        self._donated: dict[str, Floats | None] = dict.fromkeys(self._head.facecap_head.donated.splitlines())
 
     @property
     def _mends(self) -> Any:
         return self._head.facecap_head.mends
 
     def obstacle(self, action: str) -> str:
-        if action not in self._library or not any(action in key_names(part.mesh) for part in self._meshes.parts):
+        is_ours = action in self._library or action in self._donated
+        if not is_ours or not any(action in key_names(part.mesh) for part in self._meshes.parts):
             return f"{action} is not a generated action. Select the slider of one"
         if theirs := KeyWriter(self._meshes).users_key(action):
             return f"You made or sculpted {theirs}, so it is left alone. Sculpt it further, or delete it and generate"
@@ -97,12 +101,21 @@ class Adapter:
 
     def _reshape(self, actions: set[str]) -> None:
         self._changed |= actions
+        self._write(shape for name in actions for shape in self._shapes(name))
+
+    def _shapes(self, name: str) -> Iterator[Shape]:
+        if name in self._donated:
+            return shapes.donated_shapes(self._rig, name, self._as_donated(name), self._mends)
         is_curved = self._performer.autorig.in_betweens
-        self._write(
-            shape
-            for name in actions
-            for shape in shapes.action_shapes(self._rig, name, self._library[name], self._mends, is_curved=is_curved)
-        )
+        return shapes.action_shapes(self._rig, name, self._library[name], self._mends, is_curved=is_curved)
+
+    def _as_donated(self, name: str) -> Floats:
+        """The donor may be gone, so its shape is the key as this adapter found it, less the mends."""
+        if (offsets := self._donated[name]) is None:
+            mends = [SimpleNamespace(point=m[1], strength=m[2], slide=m[3]) for m in self._mends_before if m[0] == name]
+            key = key_offsets(self._meshes, {part.mesh: name for part in self._meshes.parts})
+            offsets = self._donated[name] = key - self._rig.offsets(Pose.of(), shapes.slides_at(mends, 100))
+        return offsets
 
     def _write(self, made: Iterable[Shape]) -> None:
         writer = KeyWriter(self._meshes)
