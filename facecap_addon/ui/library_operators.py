@@ -22,7 +22,7 @@ class FACECAP_OT_add_action(PerformerOperator):
     action: StringProperty(
         name="Action",
         description="The name of its shape key. It takes the place of a built-in action of that name",
-        search=lambda *_: list(built_in()),
+        search=lambda self, context, text: list(built_in()),
     )
     source: EnumProperty(
         name="From",
