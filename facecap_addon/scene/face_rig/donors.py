@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +11,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...autorig.donor import transferred
+from ...autorig.placement import NOT_A_HEAD
 from ...autorig.points import Points
 from ...autorig.rig import FaceRig
-from ...autorig.surface import Surface
-from ...capture.portraits import finding_points
 from ...core.errors import FaceCapError, about_file
 from ...core.files import AnyPath
 from ...core.names import WEIGHT_NAMES
@@ -25,6 +25,7 @@ from ..performers import blender_path, current_scene
 from ..rig_files import import_character
 from .helper_keys import action_of, is_offset
 from .meshes import Meshes, read_meshes, rest_points, transformed
+from .placing import finding_on
 from .points import own_places
 
 NO_FACE = "No face was found on the donor. Add it as a performer, click its feature points, and pick it as the donor"
@@ -33,7 +34,7 @@ NO_FACE = "No face was found on the donor. Add it as a performer, click its feat
 class Donor(NamedTuple):
     """Holds none of Blender's data."""
 
-    surface: Surface
+    meshes: Meshes
     shapes: dict[str, Floats]
     """(vertices, 3), world."""
     points: Points | None
@@ -53,10 +54,10 @@ def read_donor(chosen: Object | AnyPath, target: Character) -> Donor:
 
 def donating(donor: Donor, rig: FaceRig, model: AnyPath | None) -> Steps[dict[str, Floats]]:
     try:
-        points = donor.points or (yield from within(finding_points(donor.surface, model), 0, 0.2)).points
+        points = donor.points or (yield from within(finding_on(donor.meshes, model), 0, 0.2)).points
     except FaceCapError as error:
-        raise FaceCapError(NO_FACE) from error
-    return (yield from within(transferred(FaceRig(donor.surface, points), donor.shapes, rig), 0.2, 1))
+        raise FaceCapError(NO_FACE if str(error) == NOT_A_HEAD else f"The donor: {error}") from error
+    return (yield from within(transferred(FaceRig(donor.meshes.surface, points), donor.shapes, rig), 0.2, 1))
 
 
 def key_offsets(meshes: Meshes, keys: dict[Any, str]) -> Floats:
@@ -85,7 +86,7 @@ def _read(chosen: Any, others: Iterable[Any], target: Character) -> Donor:
     shapes = {name: offsets for name, own in keys.items() if (offsets := key_offsets(meshes, own)).any()}
     head = next((part for part in meshes.parts if part.mesh.facecap_head.version), None)
     points = head and {name: transformed(head.matrix, place) for name, place in own_places(head.mesh).items()}
-    return Donor(meshes.surface, shapes, points or None)
+    return Donor(replace(meshes, parts=[replace(part, mesh=None) for part in meshes.parts]), shapes, points or None)
 
 
 def _loose_within(character: Character, others: Iterable[Any]) -> Iterator[Any]:

@@ -7,7 +7,6 @@ from bpy.types import Object
 from ...autorig.actions import Library
 from ...autorig.library import KEY_SETS, OPENERS, built_in
 from ...autorig.rig import FaceRig
-from ...capture.portraits import finding_points
 from ...core.errors import FaceCapError
 from ...core.files import AnyPath
 from ...core.progress import Progress, Steps, finish, within
@@ -22,6 +21,7 @@ from .helper_keys import action_of
 from .keys import KeyWriter, Shape
 from .mapping import MappingUpdate
 from .meshes import check_takes_keys, read_meshes
+from .placing import finding_on
 from .points import head_for, head_of, placement_for, store_points
 from .report import AutoRigReport
 from .sliders import list_sliders
@@ -80,7 +80,7 @@ def generating(
     if landmarks or head_of(performer):
         placement = placement_for(performer, meshes, landmarks)
     else:
-        placement = yield from within(finding_points(meshes.surface, model), 0, 0.2)
+        placement = yield from within(finding_on(meshes, model), 0, 0.2)
     head = head_for(performer, meshes, placement.points)
     check_takes_keys(head)
 
