@@ -16,7 +16,6 @@ from .rig_operators import FACECAP_OT_auto_rig
 from .widgets import SimpleList, Subpanel, big_button, fields, paragraph
 
 
-
 def generate_button(layout: UILayout) -> None:
     if not shows_progress(layout, FACECAP_OT_auto_rig):
         big_button(layout, FACECAP_OT_auto_rig.bl_idname, "SHAPEKEY_DATA")

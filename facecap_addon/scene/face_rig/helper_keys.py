@@ -63,7 +63,11 @@ def _peak(name: str, names: list[str]) -> str:
 def _drive(block: Any, leaders: list[str], expression: str) -> None:
     """Blender works out such simple expressions itself, even with Python scripts turned off."""
     animation = block.id_data.animation_data
-    if animation and (old := animation.drivers.find(block.path_from_id("value"))) and old.driver.expression == expression:
+    if (
+        animation
+        and (old := animation.drivers.find(block.path_from_id("value")))
+        and old.driver.expression == expression
+    ):
         return
     block.driver_remove("value")
     curve = block.driver_add("value")

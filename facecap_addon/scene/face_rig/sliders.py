@@ -51,7 +51,9 @@ def set_amount(performer: Performer, name: str, amount: float) -> None:
 def holding_amounts(performer: Performer) -> Iterator[None]:
     """A new driver makes Blender play the animation again, which would undo sliders that are not yet keyed."""
     meshes: list[Any] = character_of(performer).meshes
-    values = {ObjectRef(mesh): {block.name: block.value for block in mesh.data.shape_keys.key_blocks} for mesh in meshes}
+    values = {
+        ObjectRef(mesh): {block.name: block.value for block in mesh.data.shape_keys.key_blocks} for mesh in meshes
+    }
     yield
     assert bpy.context.view_layer
     bpy.context.view_layer.update()
