@@ -18,7 +18,9 @@ def test_objs_in_centimeters_go_to_a_take_and_back(tmp_path):
     np.testing.assert_array_equal(triangles, arkit().triangles)
 
     api.convert_take(tmp_path / "a.take", tmp_path / "out", format="obj")
-    before, after = (np.loadtxt(p, usecols=(1, 2, 3)) for p in (folder / "face10.obj", tmp_path / "out/frame_000010.obj"))
+    before, after = (
+        np.loadtxt(p, usecols=(1, 2, 3)) for p in (folder / "face10.obj", tmp_path / "out/frame_000010.obj")
+    )
     np.testing.assert_allclose(after, before, atol=1e-4)
     with pytest.raises(api.FaceCapError, match="not an empty folder"):
         api.convert_take(tmp_path / "a.take", tmp_path / "out", format="obj")

@@ -2,15 +2,22 @@
 
 import numpy as np
 
-from ...autorig.placement import Placement, complete_points, find_points
+from ...autorig.placement import Placement, complete_points
 from ...autorig.points import Points
+from ...capture.portraits import finding_points
+from ...core.files import AnyPath
+from ...core.progress import Steps, finish
 from ...core.streams import Floats
 from .meshes import Meshes
 
 
 def found_on(meshes: Meshes) -> Placement:
+    return finish(finding_on(meshes))
+
+
+def finding_on(meshes: Meshes, model: AnyPath | None = None) -> Steps[Placement]:
     axes = _square_axes(meshes)
-    found = find_points(meshes.surface.at(meshes.surface.points @ axes))
+    found = yield from finding_points(meshes.surface.at(meshes.surface.points @ axes), model)
     return Placement({name: axes @ place for name, place in found.points.items()}, found.doubts)
 
 

@@ -91,7 +91,7 @@ def store_points(head: Any, placement: Placement) -> None:
 
 
 def place_points(performer: Performer, known: Points | None = None) -> Placement:
-    """From the key points, or from the geometry alone."""
+    """From the key points, or found on the head."""
     meshes = read_meshes(require_character(performer))
     placement = Placement(completed_on(meshes, known)) if known else found_on(meshes)
     store_points(head_for(performer, meshes, placement.points), placement)
