@@ -10,6 +10,7 @@ from .capture.tracking import track
 from .core.errors import FaceCapError
 from .formats.convert import convert_take
 from .formats.info import take_info
+from .formats.performances import add_action
 from .sources.camera.installation import install_face_model
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .scene.face_rig.generate import auto_rig
     from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
+    from .scene.mesh_takes import solve_mesh
     from .scene.performers import active_performer, add_performer, save_calibration
     from .scene.profiles import load_calibration
     from .scene.recording import start_recording, stop_recording
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FaceCapError",
     "active_performer",
+    "add_action",
     "add_example",
     "add_performer",
     "add_sample_character",
@@ -52,6 +55,7 @@ __all__ = [
     "pair_takes",
     "save_calibration",
     "save_mapping",
+    "solve_mesh",
     "start_recording",
     "status",
     "stop_recording",
@@ -69,6 +73,7 @@ _SCENE_MODULES = (
     "teaching",
     "takes",
     "take_files",
+    "mesh_takes",
     "live",
     "recording",
     "bake",

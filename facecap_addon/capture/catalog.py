@@ -71,8 +71,9 @@ SOURCES = {
 }
 
 _JOBS = {
-"footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
-"rgbd": SourceKind(0, "RGB-D Folder", "", ".depth.folder_source:FolderSource", ()),
+    "rgbd": SourceKind(0, "RGB-D Folder", "", ".depth.folder_source:FolderSource", ()),
+    "footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
+    "portraits": SourceKind(0, "Portraits", "", ".camera.portrait_source:PortraitSource", ()),
 }
 """Sources that work through a file as fast as they can."""
 KINDS = SOURCES | _JOBS

@@ -98,11 +98,15 @@ def read_recording(path: Path) -> Take | None:
     return read_take(path)
 
 
-def serve_bridge(settings: SourceSettings, bind: str, port: int, code: str, on_ready: Tell, on_status: Tell, *, preview: bool = False) -> None:
+def serve_bridge(
+    settings: SourceSettings, bind: str, port: int, code: str, on_ready: Tell, on_status: Tell, *, preview: bool = False
+) -> None:
     """Serve a source to other computers until Ctrl+C."""
     _check_depth(settings)
     banner = f"Listening on {' or '.join(local_addresses(bind))}, port {port}. Pairing code: {code}"
-    with closing(Connection(settings, serve={"bind": bind, "port": port, "code": code, "preview": preview})) as connection:
+    with closing(
+        Connection(settings, serve={"bind": bind, "port": port, "code": code, "preview": preview})
+    ) as connection:
         _follow(connection, lambda: on_ready(banner), on_status)
     if connection.status.fatal:
         raise FaceCapError(str(connection.status))

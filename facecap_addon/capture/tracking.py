@@ -39,7 +39,14 @@ class Outcome:
 
 
 def footage_settings(
-    path: Path, *, model: AnyPath | None = None, fps: float = 0, face: int = 0, vertices: bool = False, face_model: AnyPath | None = None, prior: Sequence[AnyPath] = (),
+    path: Path,
+    *,
+    model: AnyPath | None = None,
+    fps: float = 0,
+    face: int = 0,
+    vertices: bool = False,
+    face_model: AnyPath | None = None,
+    prior: Sequence[AnyPath] = (),
 ) -> SourceSettings:
     with about_file(path):
         path.stat()

@@ -10,7 +10,7 @@ from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
 from ..sources.base import TRACKERS
-from . import capture_commands, commands, rig_commands
+from . import capture_commands, commands, mesh_commands, rig_commands
 from .doctor import doctor
 
 
@@ -49,7 +49,7 @@ def build_parser() -> ArgumentParser:
     convert = command(commands.convert, "a .csv, .bvh or .take; for several takes, a folder")
     convert.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     convert.add_argument(
-        "--format", choices=["livelinkface", "bvh"], help="the CSV that Unreal imports, or .bvh files in a folder"
+        "--format", choices=["livelinkface", "bvh", "obj"], help="Unreal's CSV, .bvh files in a folder, or meshes"
     )
     convert.add_argument("--fps", type=_between(1, 1000), metavar="N", help="for a .bvh; default: the take's own rate")
     _add_reading(convert)
@@ -71,6 +71,14 @@ def build_parser() -> ArgumentParser:
     autorig.add_argument("--in-betweens", action="store_const", const=True, help="add keys that keep the curved paths")
     autorig.add_argument("--landmarks", type=Path, metavar="FILE", help="feature points; default: found on the head")
     autorig.add_argument("--save-landmarks", type=Path, metavar="FILE.json", help="also write the feature points")
+    autorig.add_argument("--donor", type=Path, metavar="RIG", help="a rigged head whose shapes to transfer")
+    autorig.add_argument("--library", type=Path, metavar="FILE", help="actions from `facecap action`")
+    autorig.add_argument("--model", type=Path, metavar="FILE", help="for unclear heads; default: from `facecap model`")
+
+    action = command(rig_commands.action)
+    action.add_argument("name", metavar="NAME", help="its shape key's, such as jawOpen; mouthSmile gives both sides")
+    action.add_argument("recording", type=Path, metavar="INPUT", help="a .take with face vertices, or a folder of OBJs")
+    action.add_argument("--library", type=Path, required=True, metavar="FILE.json", help="made if it does not exist")
 
     record = command(capture_commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))
@@ -103,6 +111,7 @@ def build_parser() -> ArgumentParser:
     _add_depth(track)
     _add_tuning(track, "none", "0")
 
+    _add_solving(command(mesh_commands.solve, "a .take or .csv"))
     command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
     command(doctor)
     return parser
@@ -119,6 +128,16 @@ def _add_depth(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("for the depth tracker")
     group.add_argument("--face-model", default="", metavar="DIR", help="ICT-FaceKit's; default: the built-in head")
     group.add_argument("--prior", nargs="+", default=(), metavar="TAKE", help="takes that show likely expressions")
+
+
+def _add_solving(parser: ArgumentParser) -> None:
+    parser.add_argument("sequence", type=Path, metavar="FOLDER", help="OBJ files, property lists or a take with a mesh")
+    method = parser.add_mutually_exclusive_group()
+    method.add_argument("--rig", type=Path, metavar="FILE", help="of the same topology; default: generated shapes")
+    method.add_argument("--features", type=int, nargs="*", metavar="VERTEX", help="follow these, or suggested ones")
+    parser.add_argument("--fps", "--rate", type=_between(0.01, 10000), metavar="N", help="default: 30; for lists, 24")
+    parser.add_argument("--rest-frame", type=_between(1, 10**7, int), metavar="N", help="a frame with a neutral face")
+    _add_tuning(parser, "none", "0")
 
 
 def _add_reading(parser: ArgumentParser) -> None:

@@ -52,7 +52,12 @@ def record(options: Namespace) -> None:
 def bridge(options: Namespace) -> None:
     """Serve this computer's Kinect to Blender on another."""
     settings = SourceSettings(
-        options.source, path=options.take, loop=options.loop, vertices=options.vertices, body=options.body, **_tracker_in(options)
+        options.source,
+        path=options.take,
+        loop=options.loop,
+        vertices=options.vertices,
+        body=options.body,
+        **_tracker_in(options),
     )
     code = "".join((options.code or "").split()) or new_pairing_code()
     serve_bridge(settings, options.bind, options.port, code, say, progress, preview=options.preview)

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Depth = NDArray[np.uint16]
-"""(height, width), millimeters along the camera's axis, 0 where unknown. The top row is first, and it is not mirrored."""
+from ..solve.depth.camera import Depth
 
 
 def read_png(path: Path) -> NDArray[Any] | None:

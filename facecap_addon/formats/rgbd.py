@@ -12,9 +12,9 @@ import numpy as np
 
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Picture
-from ..solve.depth.camera import Intrinsics
+from ..solve.depth.camera import Depth, Intrinsics
 from . import intrinsics
-from .depth_png import Depth, read_png, write_png
+from .depth_png import read_png, write_png
 from .sequences import PICTURES, USUAL_RATE, numbered_files, places_of
 
 DEPTH, COLOR, TIMES = "depth", "color", "times.jsonl"
@@ -51,7 +51,9 @@ class RgbdFolder:
             self._drop_color(f"It has {len(self._colors)} color pictures for {len(self._depths)} of depth")
         places = places_of(self._depths)
         if missing := places[-1] + 1 - len(places):
-            self._warnings.append(f"Depth pictures are missing from the numbering: {missing}. The rest keep their times")
+            self._warnings.append(
+                f"Depth pictures are missing from the numbering: {missing}. The rest keep their times"
+            )
         own_times = None if rate else _read_times(folder, self._depths)
         if not rate and not own_times and len(places) > 1:
             self._warnings.append(f"It has no times, so {USUAL_RATE} a second was assumed. Give the rate with --fps")
@@ -118,7 +120,9 @@ class RgbdFolder:
 
     def _drop_color(self, cause: str) -> None:
         self._colors = []
-        self._warnings.append(f"{cause}, so depth alone was used. Give each depth picture a color one, registered to it")
+        self._warnings.append(
+            f"{cause}, so depth alone was used. Give each depth picture a color one, registered to it"
+        )
 
 
 def _read_times(folder: Path, files: list[Path]) -> list[float] | None:

@@ -33,7 +33,10 @@ class FACECAP_OT_track(LongOperator):
     filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _VIDEOS + PICTURES))
     face: IntProperty(name="Face", description="Which to follow, from the left; 0 takes the largest", min=0, max=6)
     fps: FloatProperty(
-        name="Sequence Rate", description="An image sequence's frames per second; 0 takes the scene's, or an RGB-D folder's own", min=0, max=1000
+        name="Sequence Rate",
+        description="An image sequence's frames per second; 0 takes the scene's, or an RGB-D folder's own",
+        min=0,
+        max=1000,
     )
 
     @classmethod

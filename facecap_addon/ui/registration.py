@@ -3,6 +3,7 @@
 import atexit
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
@@ -17,11 +18,16 @@ from . import (
     depth_panels,
     footage_operators,
     import_operators,
+    library_operators,
     live_operators,
     live_panels,
     long_work,
+    mesh_tools,
     overlay,
+    point_operators,
     presets,
+    rig_operators,
+    rig_panels,
     table_operators,
     table_panels,
     take_operators,
@@ -29,7 +35,7 @@ from . import (
     timer,
 )
 
-CLASSES = (
+CLASSES: tuple[Any, ...] = (
     timer.FACECAP_OT_follow,
     long_work.FACECAP_OT_cancel,
     *character_operators.CLASSES,
@@ -40,13 +46,18 @@ CLASSES = (
     *import_operators.CLASSES,
     *footage_operators.CLASSES,
     *table_operators.CLASSES,
+    *rig_operators.CLASSES,
+    *point_operators.CLASSES,
+    *library_operators.CLASSES,
     *presets.CLASSES,
     *character_panels.CLASSES,
     *table_panels.CLASSES,
+    *rig_panels.CLASSES,
     *live_panels.CLASSES,
     *depth_panels.CLASSES,
     *body_panels.CLASSES,
     *take_panels.CLASSES,
+    *mesh_tools.CLASSES,
 )
 
 _undo = ExitStack()

@@ -3,28 +3,17 @@
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ...core.streams import Floats
 from ..camera.follower import FaceFollower
 from ..camera.sighting import SCORES
-from .view import View, is_lit
+from .view import EYE_CHANNELS, Glimpse, View, is_lit
 
-EYE_CHANNELS = tuple(name for name in SCORES if name.startswith(("eyeLook", "eyeBlink")))
 _EYE_SCORES = [SCORES.index(name) for name in EYE_CHANNELS]
 _STALE_SECONDS = 0.15
 """Color comes at half the rate in dim light, and may be late on a slow computer."""
-
-
-class Glimpse(NamedTuple):
-    seconds: float
-    landmarks: Floats
-    """(478, 2), depth pixels."""
-    eyes: Floats
-    """(EYE_CHANNELS,)."""
 
 
 class ColorFace:

@@ -23,7 +23,7 @@ class FolderSource:
         self._folder = RgbdFolder(Path(settings.path), settings.rate)
         self._face = DepthFace(settings, sees_color=self._folder.has_color)
         self._frames = self._folder.frames(with_color=self._face.uses_color)
-        self._notes: list[str] = []
+        self._notes = list(self._face.notes)
         if self._folder.has_color and not settings.model:
             self._notes.append(f"Its color was not used, so there is no gaze. {missing_libraries() or NO_MODEL}")
         # The next picture is decoded while the tracker works on this one.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.streams import Floats, Picture, Stream
-from ...formats.depth_png import Depth
+from ...solve.depth.camera import Depth
 from ..preview import preview_of
 from .view import View, is_lit
 

@@ -1,19 +1,30 @@
 """One moment as a depth camera saw it, and the way between its color and its depth pixels."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...core.streams import PICTURE, Floats, Picture, Stream
-from ...formats.depth_png import Depth
-from ...solve.depth.camera import Intrinsics
+from ...solve.depth.camera import Depth, Intrinsics
+from ..camera.sighting import SCORES
+
+EYE_CHANNELS = tuple(name for name in SCORES if name.startswith(("eyeLook", "eyeBlink")))
+"""What is taken from the color picture."""
 
 _DARKEST_USABLE = 16
 _FACE_DEPTH_MM = 120
 _FEWEST_PIXELS = 30
 _REFINEMENTS = 2
 _LONGEST_STEP = 3
+
+
+class Glimpse(NamedTuple):
+    seconds: float
+    landmarks: Floats
+    """(478, 2), depth pixels."""
+    eyes: Floats
+    """(EYE_CHANNELS,)."""
 
 
 def is_lit(color: Picture) -> bool:

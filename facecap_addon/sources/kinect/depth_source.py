@@ -12,9 +12,8 @@ from ...core.clock import DeviceClock, now
 from ...core.people import SUBJECTS
 from ...core.status import TRACKING, Status
 from ...core.streams import Stream
-from ...formats.depth_png import Depth
 from ...formats.record import Note
-from ...solve.depth.camera import Intrinsics
+from ...solve.depth.camera import Depth, Intrinsics
 from ..base import SourceSettings
 from ..depth.face import DepthFace
 from ..depth.view import RawDepth, View

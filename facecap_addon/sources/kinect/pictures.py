@@ -9,8 +9,7 @@ import numpy as np
 from comtypes import COMError
 
 from ...core.streams import Floats, Picture
-from ...formats.depth_png import Depth
-from ...solve.depth.camera import Intrinsics
+from ...solve.depth.camera import Depth, Intrinsics
 from .com import Pointer, owned, read_latest
 from .frames import TICKS_PER_SECOND
 from .installation import refused
