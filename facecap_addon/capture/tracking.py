@@ -108,7 +108,7 @@ def _finish(connection: Connection, job: Job) -> Outcome:
 
 
 def track(path: AnyPath, output: AnyPath, **options: Any) -> list[str]:
-    """Track a video, a picture, a folder of pictures or an RGB-D folder to a `.take` or `.csv`, and return the warnings.
+    """Track a video, a picture, or a folder of pictures or of RGB-D to a `.take` or `.csv`, and return the warnings.
 
     `options` are `model`, `fps`, `face`, `vertices`, `face_model`, `prior`, `calibration` and `smoothing`.
     """

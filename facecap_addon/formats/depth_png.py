@@ -1,4 +1,4 @@
-"""Depth pictures as 16-bit PNGs. OpenCV is used where it is installed, since it is far faster than the bundled pypng."""
+"""Depth pictures as 16-bit PNGs. OpenCV is used where it is installed, being far faster than the bundled pypng."""
 
 import zlib
 from contextlib import suppress

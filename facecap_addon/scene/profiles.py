@@ -30,8 +30,8 @@ def follow_source(performer: Any) -> None:
     performer.calibration.device = device
 
 
-def load_calibration(performer: Performer, path: AnyPath) -> None:
-    """Replace the performer's calibration with a saved one. One from the Kinect's other tracker chooses that tracker."""
+def load_calibration(performer: Any, path: AnyPath) -> None:
+    """Replace the performer's calibration with a saved one. One from the Kinect's other tracker chooses it."""
     calibration = read_document(Calibration, blender_path(path))
     has_units = not KINECT_V2.keys().isdisjoint(calibration.ranges)
     if performer.source.kind in KINECTS and (calibration.identity or has_units):

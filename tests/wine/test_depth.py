@@ -12,7 +12,7 @@ from facecap_addon.core.streams import BODY, FACE, HEAD, PREVIEW
 from facecap_addon.formats.rgbd import RgbdFolder
 from facecap_addon.formats.takes import read_take
 from facecap_addon.scene import live
-from tests.rgbd import PLACE, YAW_DEGREES, depth_frames
+from tests.rgbd import JAW, PLACE, YAW_DEGREES, depth_frames
 from tests.support import ROOT, free_port, wait_until
 from tests.wine.stage import BLENDER, CLEAN_REPORT, PACKAGES, TIMEOUT_SECONDS
 from tests.wine.test_source import perform
@@ -49,7 +49,7 @@ def test_record_tracks_in_the_dark_with_a_body_and_keeps_depth_that_tracks_alike
     assert face.measured()[-14:].tolist() == [True] * 12 + [False] * 2
     assert_array_equal(take.streams[BODY].times[-14:], face.times[-14:])
     jaw = face.column("jawOpen")[-14:-2]
-    assert jaw[4] < 0.15 and jaw[-1] > 0.4
+    assert jaw[-1] - jaw[4] > JAW[-1] / 2
     assert np.degrees(rotations.to_angles(head.values[-3, :4]))[0] == pytest.approx(YAW_DEGREES, abs=4)
     assert_allclose(head.values[-3, [4]], PLACE[0], atol=0.01)
 
@@ -98,6 +98,6 @@ def test_the_profile_learns_the_face_through_the_bridge_and_gives_it_back(stage,
     with stage.python("-m", "facecap_addon", "bridge", *options, path=PATH):
         connect_until(lambda: api.status(performer).code == "tracking")
         api.train(performer, ["SMILE"])
-        connect_until(lambda: len(examples()) != 1 or examples() != [neutral])
+        connect_until(lambda: examples() != [neutral])
         assert examples()[0] == neutral and len(examples()) == 2
         api.disconnect(performer)

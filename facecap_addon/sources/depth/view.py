@@ -38,7 +38,7 @@ class View:
     color: Picture | None = None
     """Not mirrored. It may have a fourth plane, which means nothing."""
     places: Floats | None = None
-    """(height, width, 2): each depth pixel's column and row in `color`, or not finite. None if the two are registered."""
+    """(height, width, 2): each depth pixel's column and row in `color`, or not finite. None if registered."""
 
     def registered_color(self) -> Picture | None:
         """The color of each depth pixel; black where that is unknown."""

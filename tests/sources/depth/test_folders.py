@@ -18,7 +18,7 @@ from facecap_addon.formats.rgbd import RgbdFolder
 from facecap_addon.formats.takes import read_take
 from facecap_addon.sources.depth.view import RawDepth, View
 from tests.footage import model
-from tests.rgbd import MATRIX, YAW_DEGREES, depth_frames, write_folder, write_intrinsics
+from tests.rgbd import JAW, MATRIX, YAW_DEGREES, depth_frames, write_folder, write_intrinsics
 from tests.support import facecap, read_csv, require, shared_file, write_csv
 
 WALL = np.full((KINECT.height, KINECT.width), 1500, np.uint16)
@@ -39,7 +39,7 @@ def test_depth_alone_gives_weights_and_a_head_with_gaps_where_files_are_bad(tmp_
     table = read_csv(tmp_path / "out.csv")
     assert_allclose(table["time"] * 20, [0, 1, *range(3, 12)], atol=1e-3)
     assert np.isnan(table["jawOpen"]).nonzero()[0].tolist() == [2, 3]
-    assert table["jawOpen"][1] < 0.15 and table["jawOpen"][-1] > 0.4
+    assert table["jawOpen"][-1] - table["jawOpen"][1] > JAW[-1] / 2
     assert table["headYaw"][-1] == pytest.approx(YAW_DEGREES, abs=4)
     assert not {"eyeLookInLeft", "tongueOut"} & set(table.dtype.names)
 
