@@ -31,7 +31,7 @@ def test_each_kinect_tracker_keeps_its_own_calibration_also_through_files(blende
     api.save_calibration(performer, saved := tmp_path / "depth.json")
     assert json.loads(saved.read_text())["identity"] == identity
     other = api.add_performer()
-    set_calibration(other, units := Calibration("TRAINED", {"JawOpen": Range(0.5)}))
+    set_calibration(other, units := Calibration("TRAINED", {"JawOpen": Range(0.5)}, margin=0.125))
     other.calibration.device = "kinect"
 
     api.load_calibration(other, saved)

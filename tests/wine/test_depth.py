@@ -89,7 +89,7 @@ def test_the_profile_learns_the_face_through_the_bridge_and_gives_it_back(stage,
     with stage.python("-m", "facecap_addon", "bridge", *options, path=PATH):
         connect_until(lambda: examples() == [] and live.session_of(performer).picture)
         assert (source.tracker, performer.calibration.device) == ("depth", "kinect_depth")
-        assert live.session_of(performer).picture.values.shape[2] == 120
+        connect_until(lambda: live.session_of(performer).picture.values.shape[2] == 120)  # The color one, halved.
         api.train(performer, ["NEUTRAL"])
         connect_until(examples)
         (neutral,) = examples()
