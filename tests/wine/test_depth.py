@@ -72,6 +72,15 @@ def test_with_the_17_units_the_preview_shows_color_or_else_depth(stage):
     assert (red[0], blue[-1]) == (1, 1) and red[-1] == blue[0] < 0.5
 
 
+def test_the_mapper_puts_the_fitted_dots_where_the_color_camera_sees_the_face(stage):
+    streams, _ = perform(stage, "light 1", "depth 12", "still 20", depth=True)
+
+    rows, columns = np.nonzero(streams[PREVIEW + "-color"].values[-1, ..., 1] == 1)
+    # The face is 0.12 m to its own left and 0.82 m away, and the color camera 0.052 m to the same side.
+    assert 8 * columns.mean() == pytest.approx(959 + 1059 * (0.12 - 0.052) / 0.82, abs=30)
+    assert 8 * rows.mean() == pytest.approx(541 - 1066 * PLACE[2] / 0.82, abs=40)
+
+
 def test_the_profile_learns_the_face_through_the_bridge_and_gives_it_back(stage, blender):
     stage.script("depth 1", "light 1", "still 1000000")
     port, performer = free_port(), api.add_sample_character()

@@ -21,10 +21,11 @@ def poll_source(stage, *arguments, path=(ROOT, BLENDER, PACKAGES)):
     return stage.run("poll_source.py", *arguments, path=path, options=["-O"])
 
 
-def perform(stage, *script, vertices=False, body=False):
+def perform(stage, *script, vertices=False, body=False, depth=False):
     """The streams by name and subject, and the driver's result, from a run that used the SDK without fault."""
     stage.script(*script)
-    result = poll_source(stage, *(["--vertices"] if vertices else []), *(["--body"] if body else []))
+    flags = {"--vertices": vertices, "--body": body, "--depth": depth}
+    result = poll_source(stage, *filter(flags.get, flags))
     assert result["report_before_closing"]["open"]
     assert result["report_before_closing"]["live"]["Sensor"] == 1
     assert result["report"] == stage.report() == CLEAN_REPORT

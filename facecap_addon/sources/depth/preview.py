@@ -23,6 +23,6 @@ def _shaded(depth: Depth) -> Picture:
     sparse = depth[::8, ::8]
     nearest = np.percentile(sparse[sparse > 0], 1) if sparse.any() else 0
     behind = np.maximum(np.arange(int(depth.max()) + 1) - nearest, 0)
-    shades = (40 + 215 * np.exp(-behind / _BRIGHT_MM)).astype(np.uint8)
+    shades = (25 + 135 * np.exp(-behind / _BRIGHT_MM)).astype(np.uint8)  # Dark enough to show the dots.
     shades[0] = 0
     return np.broadcast_to(shades[depth][..., np.newaxis], (*depth.shape, 3))
