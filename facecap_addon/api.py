@@ -10,6 +10,7 @@ from .capture.tracking import track
 from .core.errors import FaceCapError
 from .formats.convert import convert_take
 from .formats.info import take_info
+from .formats.performances import add_action
 from .sources.camera.installation import install_face_model
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from .scene.face_rig.generate import auto_rig
     from .scene.live import capture_t_pose, connect, disconnect, status, tick, train
     from .scene.mappings import load_mapping, save_mapping
-    from .scene.performers import active_performer, add_performer, load_calibration, save_calibration
+    from .scene.mesh_takes import solve_mesh
+    from .scene.performers import active_performer, add_performer, save_calibration
+    from .scene.profiles import load_calibration
     from .scene.recording import start_recording, stop_recording
     from .scene.rig_files import open_rig
     from .scene.sample import add_sample_character
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FaceCapError",
     "active_performer",
+    "add_action",
     "add_example",
     "add_performer",
     "add_sample_character",
@@ -51,6 +55,7 @@ __all__ = [
     "pair_takes",
     "save_calibration",
     "save_mapping",
+    "solve_mesh",
     "start_recording",
     "status",
     "stop_recording",
@@ -62,11 +67,13 @@ __all__ = [
 
 _SCENE_MODULES = (
     "performers",
+    "profiles",
     "mappings",
     "auto_map",
     "teaching",
     "takes",
     "take_files",
+    "mesh_takes",
     "live",
     "recording",
     "bake",

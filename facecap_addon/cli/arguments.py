@@ -9,7 +9,8 @@ from ..autorig.library import KEY_SETS
 from ..capture.catalog import BRIDGE_PORT, SOURCES
 from ..core.corrections import Corrections
 from ..core.network import ALL_INTERFACES
-from . import capture_commands, commands, rig_commands
+from ..sources.base import TRACKERS
+from . import capture_commands, commands, mesh_commands, rig_commands
 from .doctor import doctor
 
 
@@ -48,7 +49,7 @@ def build_parser() -> ArgumentParser:
     convert = command(commands.convert, "a .csv, .bvh or .take; for several takes, a folder")
     convert.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     convert.add_argument(
-        "--format", choices=["livelinkface", "bvh"], help="the CSV that Unreal imports, or .bvh files in a folder"
+        "--format", choices=["livelinkface", "bvh", "obj"], help="Unreal's CSV, .bvh files in a folder, or meshes"
     )
     convert.add_argument("--fps", type=_between(1, 1000), metavar="N", help="for a .bvh; default: the take's own rate")
     _add_reading(convert)
@@ -70,6 +71,14 @@ def build_parser() -> ArgumentParser:
     autorig.add_argument("--in-betweens", action="store_const", const=True, help="add keys that keep the curved paths")
     autorig.add_argument("--landmarks", type=Path, metavar="FILE", help="feature points; default: found on the head")
     autorig.add_argument("--save-landmarks", type=Path, metavar="FILE.json", help="also write the feature points")
+    autorig.add_argument("--donor", type=Path, metavar="RIG", help="a rigged head whose shapes to transfer")
+    autorig.add_argument("--library", type=Path, metavar="FILE", help="actions from `facecap action`")
+    autorig.add_argument("--model", type=Path, metavar="FILE", help="for unclear heads; default: from `facecap model`")
+
+    action = command(rig_commands.action)
+    action.add_argument("name", metavar="NAME", help="its shape key's, such as jawOpen; mouthSmile gives both sides")
+    action.add_argument("recording", type=Path, metavar="INPUT", help="a .take with face vertices, or a folder of OBJs")
+    action.add_argument("--library", type=Path, required=True, metavar="FILE.json", help="made if it does not exist")
 
     record = command(capture_commands.record, "a .take or .csv")
     record.add_argument("--source", required=True, choices=SOURCES, metavar="NAME", help=", ".join(SOURCES))
@@ -80,6 +89,7 @@ def build_parser() -> ArgumentParser:
     record.add_argument("--subject", metavar="NAME", help="which phone on a port, or person 1 to 6; default: the first")
     record.add_argument("--camera", type=_between(1, 16, int), default=1, metavar="N", help="default: the first")
     record.add_argument("--keep-video", action="store_true", help="save what the camera sees beside the take")
+    record.add_argument("--keep-depth", action="store_true", help="save the Kinect's depth beside the take")
     _add_face_model(record)
     _add_corrections(record)
     _add_source(record)
@@ -88,6 +98,7 @@ def build_parser() -> ArgumentParser:
     bridge.add_argument("--source", default="kinect", choices=("kinect", "replay"), help="replay tries the network")
     bridge.add_argument("--port", type=_PORT, default=BRIDGE_PORT, metavar="N")
     bridge.add_argument("--code", help="the pairing code; default: a new one")
+    bridge.add_argument("--preview", action="store_true", help="also send a small picture, unencrypted")
     _add_source(bridge)
 
     track = command(capture_commands.track, "a .take or .csv; for several inputs, a folder")
@@ -97,8 +108,10 @@ def build_parser() -> ArgumentParser:
     )
     track.add_argument("--vertices", action="store_true", help="also keep the face's mesh")
     _add_face_model(track)
+    _add_depth(track)
     _add_tuning(track, "none", "0")
 
+    _add_solving(command(mesh_commands.solve, "a .take or .csv"))
     command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
     command(doctor)
     return parser
@@ -109,6 +122,22 @@ def _add_face_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--face", type=_between(1, 6, int), default=0, metavar="N", help="which, from the left; default: the largest"
     )
+
+
+def _add_depth(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for the depth tracker")
+    group.add_argument("--face-model", default="", metavar="DIR", help="ICT-FaceKit's; default: the built-in head")
+    group.add_argument("--prior", nargs="+", default=(), metavar="TAKE", help="takes that show likely expressions")
+
+
+def _add_solving(parser: ArgumentParser) -> None:
+    parser.add_argument("sequence", type=Path, metavar="FOLDER", help="OBJ files, property lists or a take with a mesh")
+    method = parser.add_mutually_exclusive_group()
+    method.add_argument("--rig", type=Path, metavar="FILE", help="of the same topology; default: generated shapes")
+    method.add_argument("--features", type=int, nargs="*", metavar="VERTEX", help="follow these, or suggested ones")
+    parser.add_argument("--fps", "--rate", type=_between(0.01, 10000), metavar="N", help="default: 30; for lists, 24")
+    parser.add_argument("--rest-frame", type=_between(1, 10**7, int), metavar="N", help="a frame with a neutral face")
+    _add_tuning(parser, "none", "0")
 
 
 def _add_reading(parser: ArgumentParser) -> None:
@@ -139,3 +168,5 @@ def _add_source(parser: ArgumentParser) -> None:
     parser.add_argument("--loop", action="store_true", help="replay again at the end")
     parser.add_argument("--vertices", action="store_true", help="also capture the face's mesh")
     parser.add_argument("--body", action="store_true", help="also capture bodies, from the Kinect or VMC")
+    parser.add_argument("--tracker", choices=TRACKERS, default="", help="the Kinect's 17 units, or ARKit's from depth")
+    _add_depth(parser)

@@ -90,4 +90,8 @@ def _scores(depth: Depth, intrinsics: Intrinsics, noses: Floats, turns: Floats, 
     expected = (probes[:, 1] @ to_relief).astype(np.float32) * near
     found = expected + (gaps * near) @ to_relief * near
     likeness = (expected * found).sum(axis=-1) / np.sqrt((expected**2).sum(axis=-1) * (found**2).sum(axis=-1) + 1e-20)
-    return likeness * np.sqrt(near.mean(axis=-1)) - (gaps > _MISS).mean(axis=-1) - np.abs(gaps * near).mean(-1) * _GAP_PRICE
+    return (
+        likeness * np.sqrt(near.mean(axis=-1))
+        - (gaps > _MISS).mean(axis=-1)
+        - np.abs(gaps * near).mean(-1) * _GAP_PRICE
+    )
