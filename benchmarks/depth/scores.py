@@ -63,7 +63,7 @@ def rms(values: Floats) -> float:
 
 
 def degrees_between(first: Floats, second: Floats) -> float:
-    return float(np.degrees(2 * np.arccos(min(abs(first @ second), 1))))
+    return float(np.degrees(2 * np.arccos(np.minimum(np.abs(first @ second), 1))))
 
 
 def run(setups: Sequence[Setup], clips: Sequence[Clip]) -> list[Run]:

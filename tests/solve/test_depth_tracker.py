@@ -102,7 +102,9 @@ def test_landmarks_find_a_face_whose_nose_is_covered_and_help_with_a_blink(shoot
     for landmarks in (False, True):
         sitting = Sitting(built_in_model())
         sitting.see(shoot(), 12, landmarks=landmarks)
-        blinks.append(weight(sitting.see(shoot(eyeBlinkLeft=1, eyeBlinkRight=1), 3, landmarks=landmarks), "eyeBlinkLeft"))
+        blinks.append(
+            weight(sitting.see(shoot(eyeBlinkLeft=1, eyeBlinkRight=1), 3, landmarks=landmarks), "eyeBlinkLeft")
+        )
     assert blinks[1] > blinks[0] + 0.15
 
 
@@ -123,7 +125,9 @@ def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot):
 
 def test_a_held_expression_then_reads_as_what_it_meant(shoot):
     sitting, rest, faint = Sitting(built_in_model()), shoot(), shoot(mouthPucker=0.5)
-    sitting.see(rest, 16)
+    sitting.see(rest, 8)
+    sitting.tracker.hold({})
+    sitting.see(rest, 12)
     sitting.tracker.hold({"mouthPucker": 1})
     assert weight(sitting.see(faint, 12), "mouthPucker") < 0.6
     sitting.tracker.hold(None)
