@@ -55,7 +55,8 @@ class Run(NamedTuple):
 
     def correlation(self, names: Sequence[str]) -> float:
         own = [CHANNELS.index(name) for name in names]
-        return float(np.corrcoef(self.weights[:, own].ravel(), self.truth[:, own].ravel())[0, 1])
+        with np.errstate(invalid="ignore"):  # A channel that never moves has none.
+            return float(np.corrcoef(self.weights[:, own].ravel(), self.truth[:, own].ravel())[0, 1])
 
 
 def rms(values: Floats) -> float:
