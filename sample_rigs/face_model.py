@@ -46,7 +46,10 @@ def _younger(points: Floats, triangles: Indices) -> Floats:
     """Irons out his furrows, bags and heavy brows, which most faces lack. The nose and the mouth stay."""
     x, y, z = points.T.copy()
     shares = 0.5 * smoothstep(-55, -35, z) * smoothstep(22, 34, np.hypot(x, z + 30))
-    own, others = np.tile(triangles.ravel(), 2), np.concatenate([np.roll(triangles, turn, 1).ravel() for turn in (1, 2)])
+    own, others = (
+        np.tile(triangles.ravel(), 2),
+        np.concatenate([np.roll(triangles, turn, 1).ravel() for turn in (1, 2)]),
+    )
     for _ in range(_IRONINGS):
         y += shares * (np.bincount(own, y[others]) / np.bincount(own) - y)
     return np.column_stack([x, y, z])

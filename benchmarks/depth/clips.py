@@ -43,7 +43,12 @@ def takes() -> dict[str, Floats]:
 def _drill() -> Floats:
     """One expression a second. The real takes that are set aside for tuning hardly pucker."""
     swell = np.sin(np.linspace(0, np.pi, RATE)) ** 2
-    return np.vstack([np.outer(swell, [own.get(name.removesuffix("Left").removesuffix("Right"), 0) for name in ARKIT]) for own in _DRILL])
+    return np.vstack(
+        [
+            np.outer(swell, [own.get(name.removesuffix("Left").removesuffix("Right"), 0) for name in ARKIT])
+            for own in _DRILL
+        ]
+    )
 
 
 class Clip(NamedTuple):

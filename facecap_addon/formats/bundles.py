@@ -12,12 +12,12 @@ from typing import IO
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import safe_stem, written_whole
+from .sequences import VIDEOS
 
 MAX_FILE_BYTES = 8 << 30
 MAX_ZIPPED_BYTES = 1 << 30
 MAX_ZIPPED_MEDIA_BYTES = 64 << 30
 MAX_ZIP_ENTRIES = 10_000
-VIDEOS = (".mov", ".mp4", ".mkv", ".avi", ".webm")
 SOUNDS = (".wav", ".flac", ".mp3", ".m4a", ".ogg")
 
 _TAKE_SUFFIXES = (".csv", ".txt", ".json", ".take", ".skeleton")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 from pathlib import Path
-from statistics import median_low
 
 from ..core.errors import FaceCapError
 
+VIDEOS = (".mov", ".mp4", ".mkv", ".avi", ".webm")
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 USUAL_RATE = 30
 MAX_FRAMES = 500_000
@@ -27,7 +27,7 @@ def places_of(files: list[Path]) -> list[int]:
     """Each file's frame, from 0. Where names count frames, a missing file leaves a gap."""
     numbers = [int(found[-1]) if (found := _DIGITS.findall(file.stem)) else 0 for file in files]
     steps = [later - earlier for earlier, later in pairwise(numbers)]
-    if steps and min(steps) == median_low(steps) == 1:
+    if steps and min(steps) == 1 and 2 * steps.count(1) >= len(steps):
         return [number - numbers[0] for number in numbers]
     return list(range(len(files)))
 

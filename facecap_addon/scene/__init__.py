@@ -1,1 +1,5 @@
 """Internal. All reading and writing of Blender data."""
+
+from ..core.lazy import lazy_modules
+
+__getattr__ = lazy_modules(__name__)

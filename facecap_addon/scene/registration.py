@@ -8,14 +8,17 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
+from ..core.lazy import has_run
 from . import journal, live, properties, revision, scrubbing, takes
 from .face_rig.properties import FaceCapHead
 
 
 def _before_load(*_: object) -> None:
-    scrubbing.stop()
-    live.disconnect_all()
-    takes.forget_recordings()
+    _before_undo()
+    if has_run(live):
+        live.disconnect_all()
+    if has_run(takes):
+        takes.forget_recordings()
 
 
 def _before_save(destination: str, *_: object) -> None:
@@ -40,7 +43,8 @@ def _undo_rebasing(*_: object) -> None:
 
 def _before_undo(*_: object) -> None:
     """What they would restore is about to be out of date."""
-    scrubbing.stop()
+    if has_run(scrubbing):
+        scrubbing.stop()
 
 
 def _after_undo(*_: object) -> None:
@@ -50,7 +54,7 @@ def _after_undo(*_: object) -> None:
 
 def _after_frame_change(*_: object) -> None:
     """Only playback shows the live pose here: renders and exporters also change frames, and must see the keys."""
-    if live.is_suspended() or bpy.app.is_job_running("RENDER"):
+    if not has_run(live) or live.is_suspended() or bpy.app.is_job_running("RENDER"):
         return
     scrubbing.follow_frame()
     if not live.sessions:

@@ -9,9 +9,7 @@ from bpy.types import Context, Event
 
 from ..core.errors import FaceCapError
 from ..core.progress import Steps
-from ..scene import live, scrubbing
-from ..scene.bake import baking
-from ..scene.export import EXPORTERS, export
+from ..scene import bake, export, live, scrubbing
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, hidden_text
@@ -27,7 +25,7 @@ class FACECAP_OT_bake(LongOperator, TakeOperator):
 
     def steps(self, context: Context) -> Steps[str]:
         scrubbing.stop()
-        result = yield from baking(self.performer)
+        result = yield from bake.baking(self.performer)
         self.warn(result.warnings)
         hint = ". Disconnect to watch them" if live.session_of(self.performer) else ""
         return f"Baked frames {result.frame_start} to {result.frame_end}{hint}"
@@ -66,17 +64,17 @@ class FACECAP_OT_export(FileOperator):
     def check(self, context: Context) -> bool:
         """The file browser calls this, so that the name follows the format."""
         path = Path(self.filepath)
-        stem = str(path.with_suffix("")) if path.suffix.lower() in EXPORTERS else self.filepath
+        stem = str(path.with_suffix("")) if path.suffix.lower() in export.EXPORTERS else self.filepath
         before, self.filepath = self.filepath, f"{stem}.{self.format.lower()}"
         return before != self.filepath
 
     def act(self, context: Context) -> str:
-        if Path(self.filepath).suffix.lower() not in EXPORTERS:
+        if Path(self.filepath).suffix.lower() not in export.EXPORTERS:
             self.check(context)
         chosen = [entry for entry in self.performer.takes if entry.is_clip] if self.clips else []
         if self.clips and not chosen:
             raise FaceCapError("No take has Export as Clip on. Turn it on under Selected Take")
-        self.warn(export(self.performer, self.filepath, chosen))
+        self.warn(export.export(self.performer, self.filepath, chosen))
         return f"Exported {self.filepath}"
 
 

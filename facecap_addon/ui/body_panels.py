@@ -5,10 +5,9 @@ from typing import Any
 from bpy.types import UILayout
 
 from ..capture.catalog import SOURCES
-from ..scene import live
+from ..scene import live, problems
 from ..scene.character import character_of
 from ..scene.performers import active_item
-from ..scene.problems import body_bone_problem
 from ..scene.properties import FaceCapPerformer as Performer
 from .live_panels import source_fields
 from .widgets import SimpleList, Subpanel, fields, paragraph, status_box
@@ -67,7 +66,7 @@ class FACECAP_PT_bones(Subpanel):
         if entry := active_item(performer.bones, performer.active_bone):
             for name in ("bone", "control") if entry.name.endswith(_WITH_IK) else ("bone",):
                 layout.prop_search(entry, name, character.armature.data, "bones")
-            if problem := body_bone_problem(entry, character):
+            if problem := problems.body_bone_problem(entry, character):
                 paragraph(layout, problem, "ERROR")
         fields(layout, performer, "root_motion", "use_fingers")
 

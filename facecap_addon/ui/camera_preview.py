@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core.lazy import has_run
 from ..core.streams import Stream
 from ..scene import live
 from ..scene.performers import active_performer
@@ -16,7 +17,7 @@ _shown: dict[Stream, Any] = {}
 
 
 def draw() -> None:
-    performer = active_performer() if live.sessions else None
+    performer = active_performer() if has_run(live) and live.sessions else None
     session = live.session_of(performer) if performer and performer.source.show_preview else None
     if session is None or session.picture is None:
         _shown.clear()

@@ -4,12 +4,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
 
-from ..scene import live, mappings
-from ..scene.auto_map import auto_map
+from ..scene import auto_map, live, mappings, rig_files, sample
 from ..scene.performers import active_performer, add_performer, set_character
 from ..scene.properties import settings_of
-from ..scene.rig_files import import_character
-from ..scene.sample import add_sample_character
 from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
 
 
@@ -33,7 +30,7 @@ class FACECAP_OT_add_sample(FaceCapOperator):
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
     def act(self, context: Context) -> None:
-        armature = add_sample_character(with_body=self.with_body, kind=self.kind).character
+        armature = sample.add_sample_character(with_body=self.with_body, kind=self.kind).character
         for selected in context.selected_objects or ():
             selected.select_set(False)
         for part in (armature, *armature.children):
@@ -68,7 +65,7 @@ class FACECAP_OT_use_selected(FaceCapOperator):
         selected = sorted(context.selected_objects or (), key=lambda part: part != context.active_object)
         performer = active_performer() or add_performer()
         set_character(performer, *selected)
-        return str(auto_map(performer))
+        return str(auto_map.auto_map(performer))
 
 
 class FACECAP_OT_import_character(FileOperator):
@@ -82,10 +79,10 @@ class FACECAP_OT_import_character(FileOperator):
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
     def act(self, context: Context) -> str:
-        objects = import_character(self.filepath)
+        objects = rig_files.import_character(self.filepath)
         performer = active_performer() or add_performer()
         set_character(performer, *objects)
-        return str(auto_map(performer))
+        return str(auto_map.auto_map(performer))
 
 
 class FACECAP_OT_add_performer(FaceCapOperator):
@@ -115,7 +112,7 @@ class FACECAP_OT_auto_map(PerformerOperator):
     bl_description = "Replace the mapping with one found from the names of the character's keys and bones"
 
     def act(self, context: Context) -> str:
-        return str(auto_map(self.performer))
+        return str(auto_map.auto_map(self.performer))
 
 
 class FACECAP_OT_save_mapping(FileOperator):

@@ -4,10 +4,9 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
-from ..scene import live
+from ..scene import live, take_files
 from ..scene.performers import active_performer
 from ..scene.properties import settings_of
-from ..scene.take_files import recoverable_takes
 from .rig_panels import offer_auto_rig
 from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
 
@@ -23,7 +22,7 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
-        if found := recoverable_takes():
+        if found := take_files.recoverable_takes():
             box = layout.box()
             paragraph(
                 box, f"Takes that no saved file lists: {', '.join(path.stem for path in found[:6])}", "RECOVER_LAST"

@@ -7,10 +7,9 @@ from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProp
 from bpy.types import Context, Event, FileHandler, OperatorFileListElement, UILayout
 
 from ..core.progress import Steps
-from ..formats.bundles import VIDEOS
-from ..formats.rgbd import rgbd_folder_of
-from ..formats.sequences import PICTURES
-from ..scene.footage import tracking_footage
+from ..formats import rgbd
+from ..formats.sequences import PICTURES, VIDEOS
+from ..scene import footage
 from ..scene.performers import active_performer, add_performer, blender_path, scene_fps, scene_of
 from ..sources.camera import installation
 from .base import FaceCapOperator, hidden_text
@@ -62,8 +61,8 @@ class FACECAP_OT_track(LongOperator):
         paths = paths or [blender_path(self.filepath or self.directory)]
         performer = active_performer() or add_performer()
         fps = (self.fps or scene_fps(scene_of(performer))) if paths[0].is_dir() else 0
-        fps = self.fps if rgbd_folder_of(paths[0]) else fps
-        self.warn((yield from tracking_footage(performer, paths, fps=fps, face=self.face)))
+        fps = self.fps if rgbd.rgbd_folder_of(paths[0]) else fps
+        self.warn((yield from footage.tracking_footage(performer, paths, fps=fps, face=self.face)))
         return "Tracked. Bake it in the FaceCap tab"
 
 

@@ -5,12 +5,12 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event
 
-from ..autorig.library import built_in
+from ..autorig import library
 from ..core.errors import FaceCapError
-from ..formats.performances import add_performance, read_performance, take_performance
+from ..formats import performances
+from ..scene import takes
 from ..scene.performers import blender_path
 from ..scene.properties import FaceCapPerformer as Performer
-from ..scene.takes import load_take, require_take
 from .base import PerformerOperator
 
 
@@ -22,7 +22,7 @@ class FACECAP_OT_add_action(PerformerOperator):
     action: StringProperty(
         name="Action",
         description="The name of its shape key. It takes the place of a built-in action of that name",
-        search=lambda self, context, text: list(built_in()),
+        search=lambda self, context, text: list(library.built_in()),
     )
     source: EnumProperty(
         name="From",
@@ -49,12 +49,12 @@ class FACECAP_OT_add_action(PerformerOperator):
 
     def act(self, context: Context) -> str:
         if self.source == "TAKE":
-            performance = take_performance(load_take(require_take(self.performer)))
+            performance = performances.take_performance(takes.load_take(takes.require_take(self.performer)))
         elif self.directory:
-            performance = read_performance(blender_path(self.directory))
+            performance = performances.read_performance(blender_path(self.directory))
         else:
             raise FaceCapError("No folder is chosen. Choose one with an OBJ file for each frame")
-        names = add_performance(blender_path(self.performer.autorig.library), self.action, performance)
+        names = performances.add_performance(blender_path(self.performer.autorig.library), self.action, performance)
         return f"Added {', '.join(names)}. Generate the shape keys to use it"
 
 

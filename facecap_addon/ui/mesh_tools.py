@@ -8,10 +8,9 @@ from bpy.types import Context, Event, UILayout
 from ..core.errors import FaceCapError
 from ..core.progress import Steps
 from ..formats import obj_folders
-from ..scene import features, mesh_takes
+from ..scene import features, mesh_takes, takes
 from ..scene.performers import active_item, active_performer, add_performer, blender_path
 from ..scene.properties import FaceCapPerformer as Performer
-from ..scene.takes import load_take, require_take
 from .long_work import LongOperator, shows_progress
 from .take_operators import TakeOperator
 from .widgets import Subpanel, paragraph
@@ -58,7 +57,7 @@ class FACECAP_OT_play_mesh(TakeOperator):
     def act(self, context: Context) -> str:
         if context.mode != "OBJECT":
             raise FaceCapError("Switch to Object Mode first")
-        return f"Added {mesh_takes.play_mesh(self.performer, require_take(self.performer)).name}"
+        return f"Added {mesh_takes.play_mesh(self.performer, takes.require_take(self.performer)).name}"
 
 
 class FACECAP_OT_export_meshes(_LongFileOperator, TakeOperator):
@@ -69,7 +68,7 @@ class FACECAP_OT_export_meshes(_LongFileOperator, TakeOperator):
     directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
 
     def steps(self, context: Context) -> Steps[str]:
-        take = load_take(require_take(self.performer))
+        take = takes.load_take(takes.require_take(self.performer))
         count = yield from obj_folders.writing(take, blender_path(self.directory))
         return f"Wrote {count} files, at {take.rate:.4g} per second"
 
@@ -83,7 +82,9 @@ class FACECAP_OT_solve_mesh(LongOperator, TakeOperator):
     )
 
     def steps(self, context: Context) -> Steps[str]:
-        entry = yield from mesh_takes.solving(self.performer, require_take(self.performer), generates=self.generates)
+        entry = yield from mesh_takes.solving(
+            self.performer, takes.require_take(self.performer), generates=self.generates
+        )
         self.warn(entry.warnings.splitlines())
         return f"{entry.name} is ready to bake"
 
@@ -96,7 +97,7 @@ class FACECAP_OT_add_features(TakeOperator):
     vertex: IntProperty(name="Vertex", description="-1 takes the selected ones", default=-1, options={"SKIP_SAVE"})
 
     def act(self, context: Context) -> str:
-        performer, entry = self.performer, require_take(self.performer)
+        performer, entry = self.performer, takes.require_take(self.performer)
         vertices = [self.vertex] if self.vertex >= 0 else []
         if not (vertices or self.suggests):
             player = mesh_takes.player_of(performer, entry)

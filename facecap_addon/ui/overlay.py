@@ -5,6 +5,7 @@ from typing import Any
 import blf
 import bpy
 
+from ..core.lazy import has_run
 from ..scene import live
 
 _FONT = 0
@@ -14,7 +15,8 @@ prompt = ""
 
 
 def draw() -> None:
-    session = next((session for session in live.sessions.values() if session.prompt), None)
+    sessions = live.sessions.values() if has_run(live) else ()
+    session = next((session for session in sessions if session.prompt), None)
     if not (text := session.prompt if session else prompt):
         return
     context: Any = bpy.context

@@ -8,8 +8,7 @@ from mathutils import Matrix
 
 from ..autorig.points import KEY_POINTS, NAMES, Points
 from ..core.channels import opposite
-from ..scene.face_rig.picking import shown_places
-from ..scene.face_rig.points import head_of
+from ..scene.face_rig import picking, points
 from ..scene.performers import active_performer
 
 _KEY_COLOR, _FOLLOWER_COLOR, _ADAPTING_COLOR = (1.0, 0.55, 0.1), (0.2, 0.75, 1.0), (0.3, 1.0, 0.4)
@@ -30,7 +29,7 @@ class FACECAP_GGT_points(GizmoGroup):
     def poll(cls, context: Context) -> bool:
         performer = active_performer()
         is_wanted = performer and performer.autorig.handles != "NONE" and context.mode in ("OBJECT", "POSE")
-        return cls.is_clicking or bool(is_wanted and performer and head_of(performer))
+        return cls.is_clicking or bool(is_wanted and performer and points.head_of(performer))
 
     def setup(self, context: Context) -> None:
         for name in NAMES:
@@ -42,9 +41,9 @@ class FACECAP_GGT_points(GizmoGroup):
 
     def draw_prepare(self, context: Context) -> None:
         performer = active_performer()
-        head = performer and not self.is_clicking and head_of(performer)
+        head = performer and not self.is_clicking and points.head_of(performer)
         is_adapting = bool(head and performer and performer.autorig.handles == "ADAPT")
-        places: Points = (shown_places(head, with_keys=is_adapting) if head else {}) | self.in_hand
+        places: Points = (picking.shown_places(head, with_keys=is_adapting) if head else {}) | self.in_hand
         for name, gizmo in zip(NAMES, self.gizmos, strict=True):
             gizmo.hide = name not in places
             gizmo.matrix_basis = Matrix.Translation(places.get(name, np.zeros(3)).tolist())

@@ -7,18 +7,13 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event
 from bpy_extras import view3d_utils
 
-from ..autorig.placement import frame_of
+from ..autorig import placement
 from ..autorig.points import KEY_POINTS
 from ..core.errors import FaceCapError
 from ..core.rotations import normalized
 from ..core.streams import Floats
-from ..scene import live
-from ..scene.face_rig import points
-from ..scene.face_rig.adaptation import Adapter
-from ..scene.face_rig.meshes import read_meshes, transformed
-from ..scene.face_rig.picking import Picker, shown_places, to_rest
-from ..scene.face_rig.sliders import set_amount
-from ..scene.mappings import require_character
+from ..scene import live, mappings
+from ..scene.face_rig import adaptation, meshes, picking, points, sliders
 from ..scene.performers import active_item
 from . import overlay
 from .point_handles import FACECAP_GGT_points as Handles
@@ -49,7 +44,7 @@ class MouseOperator(HeadOperator):
                 raise FaceCapError("This needs the mouse. Start it from the 3D viewport")
             self._region = next(region for region in area.regions if region.type == "WINDOW")
             live.restore_poses()
-            self._to_rest = to_rest(self.begin(context, event))
+            self._to_rest = picking.to_rest(self.begin(context, event))
         except FaceCapError as error:
             return self.fail(error)
         assert context.window_manager
@@ -82,14 +77,14 @@ class MouseOperator(HeadOperator):
         """Under the mouse, as far from the viewer as `place`."""
         return np.array(view3d_utils.region_2d_to_location_3d(*self._view(event), place.tolist()))
 
-    def hit(self, event: Event, picker: Picker) -> Floats | None:
+    def hit(self, event: Event, picker: "picking.Picker") -> Floats | None:
         views = [self._view(event, *pixels) for pixels in _AROUND_THE_MOUSE]
         origins = np.array([view3d_utils.region_2d_to_origin_3d(*view) for view in views])
         directions = np.array([view3d_utils.region_2d_to_vector_3d(*view) for view in views])
-        return picker.hit(transformed(self._to_rest, origins), normalized(directions @ self._to_rest[:3, :3].T))
+        return picker.hit(meshes.transformed(self._to_rest, origins), normalized(directions @ self._to_rest[:3, :3].T))
 
     def show(self, name: str, place: Floats) -> None:
-        Handles.in_hand[name] = transformed(np.linalg.inv(self._to_rest), place)
+        Handles.in_hand[name] = meshes.transformed(np.linalg.inv(self._to_rest), place)
 
 
 def _is_cancel(event: Event) -> bool:
@@ -107,13 +102,13 @@ class FACECAP_OT_drag_point(MouseOperator):
 
     def begin(self, context: Context, event: Event) -> Any:
         settings, head = self.performer.autorig, points.require_head(self.performer)
-        self._adapter: Adapter | None = None
+        self._adapter: adaptation.Adapter | None = None
         if settings.handles == "ADAPT":
             self._begin_adapting()
         else:
-            self._picker = Picker(read_meshes(require_character(self.performer)), [head])
+            self._picker = picking.Picker(meshes.read_meshes(mappings.require_character(self.performer)), [head])
         self._points, self._moved = points.stored_points(self.performer), dict[str, Floats]()
-        self._shown = shown_places(head, with_keys=self._adapter is not None)[self.point]
+        self._shown = picking.shown_places(head, with_keys=self._adapter is not None)[self.point]
         self._grip = self.beside(event, self._shown)
         return head
 
@@ -122,10 +117,10 @@ class FACECAP_OT_drag_point(MouseOperator):
         self._strength = round(slider.amount / _STRENGTH_STEP) * _STRENGTH_STEP if slider else 0
         if self._strength <= 0:
             raise FaceCapError("There is no action to adapt. Select a slider, and raise it to where it needs mending")
-        self._action, self._adapter = slider.name, Adapter(self.performer)
+        self._action, self._adapter = slider.name, adaptation.Adapter(self.performer)
         if reason := self._adapter.obstacle(self._action):
             raise FaceCapError(reason)
-        set_amount(self.performer, self._action, self._strength)
+        sliders.set_amount(self.performer, self._action, self._strength)
 
     def follow(self, context: Context, event: Event) -> set[str]:
         if _is_cancel(event):
@@ -149,7 +144,9 @@ class FACECAP_OT_drag_point(MouseOperator):
         settings = self.performer.autorig
         if settings.snap and (hit := self.hit(event, self._picker)) is not None:
             # Through an eye or the mouth, the ray finds the inside of the head. The rim is what was meant.
-            leeway = _DEPTH_LEEWAY / frame_of(self._points).scale + np.linalg.norm(place - self._points[self.point])
+            leeway = _DEPTH_LEEWAY / placement.frame_of(self._points).scale + np.linalg.norm(
+                place - self._points[self.point]
+            )
             place = hit if np.linalg.norm(hit - place) < leeway else place
         moved = points.with_mirror_image(self._points, self.point, place) if settings.symmetric else {self.point: place}
         self._moved = {name: self._picker.nearest(at) if settings.snap else at for name, at in moved.items()}
@@ -163,12 +160,12 @@ class FACECAP_OT_click_points(MouseOperator):
     bl_description = "Click ten points on the character's left side and midline, and the rest follow"
 
     def begin(self, context: Context, event: Event) -> Any:
-        meshes = read_meshes(require_character(self.performer))
-        self._picker = Picker(meshes, [part.mesh for part in meshes.parts if part.mesh.visible_get()])
+        whole = meshes.read_meshes(mappings.require_character(self.performer))
+        self._picker = picking.Picker(whole, [part.mesh for part in whole.parts if part.mesh.visible_get()])
         self._clicked: dict[str, Floats] = {}
         Handles.is_clicking = True
         self._ask()
-        return points.head_of(self.performer) or meshes.parts[0].mesh
+        return points.head_of(self.performer) or whole.parts[0].mesh
 
     def _ask(self) -> None:
         count = len(self._clicked)

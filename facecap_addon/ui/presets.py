@@ -10,7 +10,7 @@ from bpy.types import Context, Panel
 
 from ..core.errors import about_file
 from ..core.files import safe_stem
-from ..scene.mappings import save_mapping
+from ..scene import mappings
 from ..scene.performers import save_calibration
 from .base import PerformerOperator
 
@@ -59,7 +59,7 @@ class FACECAP_OT_add_mapping_preset(_AddPreset):
     subfolder = FACECAP_PT_mapping_presets.preset_subdir
 
     def save(self, path: Path) -> None:
-        save_mapping(self.performer, path)
+        mappings.save_mapping(self.performer, path)
 
 
 class FACECAP_OT_add_profile(_AddPreset):

@@ -8,9 +8,7 @@ from bpy.types import Context, Event
 
 from ..autorig.points import NAMES
 from ..core.progress import Steps
-from ..scene.face_rig import points, sliders
-from ..scene.face_rig.adaptation import Adapter
-from ..scene.face_rig.generate import generating
+from ..scene.face_rig import adaptation, generate, points, sliders
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, PerformerOperator, hidden_text
@@ -37,7 +35,7 @@ class FACECAP_OT_auto_rig(LongOperator, HeadOperator):
     bl_description = "Give the head facial shape keys, and map them. Keys that you made or sculpted are kept"
 
     def steps(self, context: Context) -> Steps[str]:
-        return str((yield from generating(self.performer)))
+        return str((yield from generate.generating(self.performer)))
 
 
 class FACECAP_OT_find_points(HeadOperator):
@@ -136,7 +134,7 @@ class FACECAP_OT_add_point_offset(PlacedHeadOperator):
         return {"RUNNING_MODAL"}
 
     def act(self, context: Context) -> None:
-        Adapter(self.performer).add_offset(self.point)
+        adaptation.Adapter(self.performer).add_offset(self.point)
         settings = self.performer.autorig
         settings.active_slider = max(settings.sliders.find(f"{self.point}.offsetX"), 0)
 
@@ -150,7 +148,7 @@ class FACECAP_OT_clear_adaptation(PlacedHeadOperator):
     def act(self, context: Context) -> None:
         settings = self.performer.autorig
         if slider := active_item(settings.sliders, settings.active_slider):
-            Adapter(self.performer).clear(slider.name, self.strength)
+            adaptation.Adapter(self.performer).clear(slider.name, self.strength)
 
 
 CLASSES = (

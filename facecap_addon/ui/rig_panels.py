@@ -6,9 +6,7 @@ from typing import Any
 from bpy.types import UILayout
 
 from ..scene.character import character_of
-from ..scene.face_rig.keys import is_signed
-from ..scene.face_rig.points import head_of
-from ..scene.face_rig.sliders import is_keyed, performer_with
+from ..scene.face_rig import keys, points, sliders
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .long_work import shows_progress
@@ -59,7 +57,7 @@ class FACECAP_PT_auto_rig(Subpanel):
         row.operator("facecap.click_points", text="Click", icon="RESTRICT_SELECT_OFF")
         row.operator("facecap.load_points", text="", icon="FILEBROWSER")
         row.operator("facecap.save_points", text="", icon="FILE_TICK")
-        if head := head_of(performer):
+        if head := points.head_of(performer):
             self._draw_handles(layout, performer, head)
 
     def _draw_handles(self, layout: UILayout, performer: Performer, head: Any) -> None:
@@ -91,14 +89,16 @@ def _draw_adaptation(layout: UILayout, settings: Any, head: Any) -> None:
 
 class FACECAP_UL_sliders(SimpleList):
     def draw_entry(self, layout: UILayout, item: Any) -> None:
-        row, performer = layout.row(align=True), performer_with(item)
-        has_key, settings = is_keyed(performer, item.name), performer.autorig
+        row, performer = layout.row(align=True), sliders.performer_with(item)
+        has_key, settings = sliders.is_keyed(performer, item.name), performer.autorig
         if settings.handles == "ADAPT":
             is_active = item == active_item(settings.sliders, settings.active_slider)
             row.label(text="", icon="RADIOBUT_ON" if is_active else "RADIOBUT_OFF")
         # A narrow sidebar cuts off the end of a long name, so its side goes first.
         text = re.sub(r"^(\w{7,})(L(?=eft$)|R(?=ight$))\w+", r"\2 \1", item.name)
-        row.prop(item, "signed_amount" if is_signed(item.name) else "amount", text=text, slider=True, translate=False)
+        row.prop(
+            item, "signed_amount" if keys.is_signed(item.name) else "amount", text=text, slider=True, translate=False
+        )
         icon: Any = "DECORATE_KEYFRAME" if has_key else "DECORATE_ANIMATE"
         button = row.operator("facecap.key_sliders", text="", icon=icon, emboss=False)
         button.slider, button.remove = item.name, has_key

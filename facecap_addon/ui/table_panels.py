@@ -8,10 +8,9 @@ from bpy.types import Context, UILayout
 
 from ..core.regions import REGIONS, region_of
 from ..pipeline.mapping import JOINTS
-from ..scene import live, stills
+from ..scene import live, problems, stills
 from ..scene.character import character_of
 from ..scene.performers import active_item, active_performer
-from ..scene.problems import joint_problem, row_problem
 from ..scene.properties import FaceCapPerformer as Performer
 from .presets import FACECAP_PT_mapping_presets
 from .widgets import SimpleList, Subpanel, fields, list_with_buttons, paragraph
@@ -46,7 +45,7 @@ class FACECAP_UL_rows(SimpleList):
         assert performer
         row = layout.row(align=True)
         row.prop(item, "enabled", text="")
-        problem = row_problem(performer, item, character_of(performer))
+        problem = problems.row_problem(performer, item, character_of(performer))
         name = row.row(align=True)
         name.active, name.alert = item.enabled, bool(problem)
         session = live.session_of(performer)
@@ -100,7 +99,7 @@ class FACECAP_PT_mapping(_Subpanel):
 
 
 def _draw_row(layout: UILayout, performer: Performer, row: Any) -> None:
-    if problem := row_problem(performer, row, character_of(performer)):
+    if problem := problems.row_problem(performer, row, character_of(performer)):
         paragraph(layout.box(), problem, "ERROR")
     fields(layout, row, "channel", "kind", "target", *(["bone"] if row.kind == "PROPERTY" else []), "gain")
     if live.session_of(performer) is None:
@@ -142,7 +141,7 @@ class FACECAP_PT_joints(_Subpanel):
             column.prop(joint, "object", text=role.replace("_", " ").title())
             if joint.object and joint.object.type == "ARMATURE":
                 column.prop_search(joint, "bone", joint.object.data, "bones")
-            if problem := joint_problem(joint):
+            if problem := problems.joint_problem(joint):
                 paragraph(column, problem, "ERROR")
         layout.prop(performer, "neck_share")
 

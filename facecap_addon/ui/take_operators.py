@@ -7,12 +7,10 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event
 
 from ..core.files import safe_stem
-from ..formats.report import write_report
-from ..scene import journal, live, scrubbing, take_files, takes
-from ..scene.features import featured
+from ..formats import report
+from ..scene import features, journal, live, scrubbing, take_files, takes, tracks
 from ..scene.performers import active_item, active_performer, add_performer, blender_path, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
-from ..scene.tracks import tuning_for
 from .base import FaceCapOperator, PerformerOperator
 
 
@@ -89,8 +87,8 @@ class FACECAP_OT_report_take(TakeOperator):
     def act(self, context: Context) -> str:
         performer, entry = self.performer, takes.require_take(self.performer)
         default = takes.takes_folder(scene_of(performer)) / f"{safe_stem(entry.name)}_report.html"
-        take, path = featured(takes.load_take(entry), performer, entry), blender_path(self.filepath or default)
-        write_report(take, tuning_for(performer, take), entry.name, path)
+        take, path = features.featured(takes.load_take(entry), performer, entry), blender_path(self.filepath or default)
+        report.write_report(take, tracks.tuning_for(performer, take), entry.name, path)
         if not bpy.app.background:
             bpy.ops.wm.url_open(url=path.as_uri())
         return f"Wrote {path}"

@@ -5,12 +5,10 @@ from typing import Any
 from bpy.types import UILayout
 
 from ..core.regions import BAKED_REGIONS
-from ..scene import live, scrubbing
+from ..scene import live, scrubbing, take_files, takes
 from ..scene.performers import active_item, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
-from ..scene.take_files import is_missing
-from ..scene.takes import body_take_of, takes_folder
 from .bake_operators import FACECAP_OT_bake
 from .footage_operators import FACECAP_OT_track, shows_missing_parts
 from .long_work import shows_progress
@@ -22,7 +20,7 @@ _EXPORTS = {"FBX": "FBX", "GLB": "glTF", "BVH": "BVH"}
 class FACECAP_UL_takes(SimpleList):
     def draw_entry(self, layout: UILayout, item: Any) -> None:
         split = layout.split(factor=0.58)
-        icon: Any = "PACKAGE" if item.packed else "ERROR" if is_missing(item) else "NONE"
+        icon: Any = "PACKAGE" if item.packed else "ERROR" if take_files.is_missing(item) else "NONE"
         split.prop(item, "name", text="", emboss=False, icon=icon)
         split.label(text=f"{item.duration:.1f} s{f'  ★{item.rating}' if item.rating else ''}")
 
@@ -43,7 +41,7 @@ class FACECAP_PT_takes(PerformerPanel):
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")
         buttons.operator("facecap.preview_take", text="", icon="HIDE_OFF", depress=bool(scrubbing.previewed))
-        if (entry := active_item(performer.takes, performer.active_take)) and is_missing(entry):
+        if (entry := active_item(performer.takes, performer.active_take)) and take_files.is_missing(entry):
             layout.operator("facecap.find_takes", icon="VIEWZOOM")
 
 
@@ -87,7 +85,7 @@ class FACECAP_PT_recording(Subpanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         scene = scene_of(performer)
         fields(layout, settings_of(scene), "slate", "countdown", "stop_after", "play_timeline", "takes_folder")
-        paragraph(layout, f"Takes go to {takes_folder(scene)}")
+        paragraph(layout, f"Takes go to {takes.takes_folder(scene)}")
 
 
 class FACECAP_PT_bake(PerformerPanel):
@@ -96,7 +94,7 @@ class FACECAP_PT_bake(PerformerPanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         entry = active_item(performer.takes, performer.active_take)
         if entry and any(other.has_body and other != entry for other in performer.takes):
-            partner = body_take_of(performer, entry)
+            partner = takes.body_take_of(performer, entry)
             text = f"With the Body of {partner.name}" if partner else "With Another Take's Body"
             layout.operator_menu_enum("facecap.pair_takes", "body_take", text=text, icon="OUTLINER_OB_ARMATURE")
             if partner:

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..core.clock import now
+from ..core.lazy import has_run
 from ..scene import live
 
 PERIOD = 1 / 60
@@ -72,7 +73,7 @@ class FACECAP_OT_follow(Operator):
 
 
 def stop() -> None:
-    if live.sessions:
+    if has_run(live) and live.sessions:
         live.disconnect_all()
     if FACECAP_OT_follow.timer and bpy.context.window_manager:
         bpy.context.window_manager.event_timer_remove(FACECAP_OT_follow.timer)
