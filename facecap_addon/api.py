@@ -65,32 +65,32 @@ __all__ = [
     "train",
 ]
 
-_SCENE_MODULES = (
-    "performers",
-    "profiles",
-    "mappings",
-    "auto_map",
-    "teaching",
-    "takes",
-    "take_files",
-    "mesh_takes",
-    "live",
-    "recording",
-    "bake",
-    "export",
-    "rig_files",
-    "sample",
-    "face_rig.generate",
-)
+_IN_SCENE = {
+    "auto_map": ("auto_map",),
+    "bake": ("bake",),
+    "export": ("export",),
+    "face_rig.generate": ("auto_rig",),
+    "live": ("capture_t_pose", "connect", "disconnect", "status", "tick", "train"),
+    "mappings": ("load_mapping", "save_mapping"),
+    "mesh_takes": ("solve_mesh",),
+    "performers": ("active_performer", "add_performer", "save_calibration"),
+    "profiles": ("load_calibration",),
+    "recording": ("start_recording", "stop_recording"),
+    "rig_files": ("open_rig",),
+    "sample": ("add_sample_character",),
+    "take_files": ("pack_take",),
+    "takes": ("add_take", "pair_takes"),
+    "teaching": ("add_example", "capture_pose"),
+}
+_HOMES = {name: module for module, names in _IN_SCENE.items() for name in names}
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(name)
     try:
         import_module("bpy")
     except ImportError as error:
         raise FaceCapError(f"Blender's module does not load ({error}). Run `facecap doctor` for the remedy") from error
-    import_module(".scene.registration", __package__).register_for_script()
-    modules = (import_module(f".scene.{module}", __package__) for module in _SCENE_MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    import_module(f"{__package__}.scene.registration").register_for_script()
+    return getattr(import_module(f"{__package__}.scene.{_HOMES[name]}"), name)

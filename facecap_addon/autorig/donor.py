@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.progress import Progress, Steps
 from ..core.streams import Floats
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .actions import CONTROLS, Pose
 from .donor_eyes import DonorEye, spare_eyes
 from .donor_mouth import DonorMouth

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import rotations
 from ..core.streams import Floats, Indices
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .actions import Pose
 from .points import Points
 from .slits import Slit

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..core import rotations
+from ..core.series import blurred
 from ..core.streams import Flags, Floats, Indices
-from ..solve.body.series import blurred
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .actions import Pose
 from .eyes import Eye
 from .surface import Surface

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.channels import SIDES, opposite
 from ..core.errors import FaceCapError
 from ..core.streams import Floats, Indices
-from ..solve.body.vectors import basis, unit
+from ..core.vectors import basis, unit
 from .frame import Frame
 from .placement import frame_of, front_view, skin_of
 from .points import NAMES, Points, with_followers

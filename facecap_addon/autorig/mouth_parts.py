@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.streams import Flags, Floats, Indices
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .slits import Slit
 from .surface import Surface
 

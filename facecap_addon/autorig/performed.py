@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.errors import FaceCapError
+from ..core.series import bridged
 from ..core.streams import Floats, Indices, Stream
 from ..pipeline.noise import noise_level
-from ..solve.body.series import bridged
-from ..solve.rigid import fit_rigid, fit_rigid_robustly
+from ..solve.rigid import fit_rigid, stillness
 from .actions import Action
 from .frame import Frame
 from .markers import CAMERA_VERTICES, mesh_markers, tracker_markers
@@ -94,12 +94,9 @@ def _stabilised(frames: Floats, frame: Frame, markers: Indices, scales: bool) ->
     rows = rows[np.unique(np.rint(first[rows] / 6), axis=0, return_index=True)[1]]
     rows = rows[:: len(rows) // _MOST_RIGID_VERTICES + 1]
     skull, goal = frame.into(frames[:, rows]), first[rows]
-    fit = fit_rigid_robustly(skull, goal, scales=scales)
-    # Which vertices are rigid depends on the action. They are those that stay still through all of it.
-    for _ in range(6):
-        held = fit(skull)
-        wander = ((held - (goal := held.mean(axis=0))) ** 2).sum(axis=2).mean(axis=0)
-        fit = fit_rigid(skull, goal, (wander + np.percentile(wander, 20) + 1e-4) ** -2, scales=scales)
+    # The mean of all frames has less noise than the first alone.
+    goal = fit_rigid(skull, goal, stillness(skull, goal, scales=scales), scales=scales)(skull).mean(axis=0)
+    fit = fit_rigid(skull, goal, stillness(skull, goal, scales=scales), scales=scales)
     return fit(frame.into(frames[:, markers]))
 
 

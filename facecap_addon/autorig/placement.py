@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.channels import SIDES, opposite
 from ..core.errors import FaceCapError
+from ..core.series import blurred
 from ..core.streams import Floats
-from ..solve.body.series import blurred
 from .eyes import Eye, find_balls, find_eye
 from .frame import EYE_SPAN, Frame, frame_between
 from .points import KEY_POINTS, MIRROR, NAMES, OUTWARD, Points, with_followers

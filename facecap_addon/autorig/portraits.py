@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from ..core.series import blurred
 from ..core.streams import Floats, Indices, Picture
-from ..solve.body.series import blurred
-from ..solve.body.vectors import unit
+from ..core.vectors import unit
 from .frame import Frame
 from .surface import Surface
 from .view import View

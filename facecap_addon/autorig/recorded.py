@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.channels import SIDES
 from ..core.errors import FaceCapError
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .actions import CONTROLS, Action, Pose
 from .library import built_in
 from .performed import Performance

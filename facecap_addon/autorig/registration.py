@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.streams import Floats, Indices
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .nearest import Attachment, nearest
 from .placement import front_view
 from .points import NAMES

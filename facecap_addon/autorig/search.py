@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.streams import Floats
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .eyes import Ball, find_balls, pairs_of
 from .frame import EYE_SPAN, Frame
 from .surface import Surface

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.channels import SIDES
 from ..core.streams import Floats, Indices
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .frame import EYE_SPAN
 from .points import INDEX, NAMES, Points
 from .slits import Slit

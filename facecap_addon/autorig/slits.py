@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from ..core.series import blurred
 from ..core.streams import Flags, Floats, Indices
-from ..solve.body.series import blurred
-from ..solve.body.vectors import ramp
+from ..core.vectors import ramp
 from .surface import Surface
 from .view import View
 

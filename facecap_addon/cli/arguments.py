@@ -113,7 +113,11 @@ def build_parser() -> ArgumentParser:
 
     _add_solving(command(mesh_commands.solve, "a .take or .csv"))
     command(capture_commands.model).add_argument("file", type=Path, nargs="?", metavar="FILE")
-    command(doctor)
+    checks = command(doctor)
+    checks.add_argument("--kinect", action="store_true", help="go through five checks before a real sensor")
+    checks.add_argument("--host", default="", metavar="ADDRESS", help="do so through a bridge")
+    checks.add_argument("--port", type=_PORT, default=0, metavar="N")
+    checks.add_argument("--code", default="", help="the bridge's pairing code")
     return parser
 
 

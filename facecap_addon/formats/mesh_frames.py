@@ -11,10 +11,10 @@ from ..core.streams import MESH, Floats, Indices, Stream
 from ..core.take import Take, make_take
 from ..pipeline.calibration import Calibration
 from .documents import to_json
-from .obj import MAX_SEQUENCE_VERTICES
 
 MAX_VERTICES = 500_000
 NO_TRIANGLES: Indices = np.empty((0, 3), np.intp)
+MAX_SEQUENCE_VERTICES = 100_000_000
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32)
 """Rows of points times this go from Y up and facing +Z, as in OBJ files and ARKit, to our axes."""
 

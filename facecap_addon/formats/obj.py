@@ -8,10 +8,8 @@ import numpy as np
 
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Floats, Indices
-from .sequences import numbered_files
 
 MAX_BYTES = 512 << 20
-MAX_SEQUENCE_VERTICES = 100_000_000
 
 _VERTEX = re.compile(rb"^[ \t]*v[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", re.MULTILINE)
 _VERTEX_OR_FACE = re.compile(rb"^[ \t]*([vf])[ \t]+([^#\r\n]*)", re.MULTILINE)
@@ -42,25 +40,6 @@ def read_obj_frame(path: Path, known: dict[int, Indices]) -> tuple[Floats, Indic
         triangles = _triangles(content, len(points))
         known[faces] = next((same for same in known.values() if np.array_equal(same, triangles)), triangles)
     return points, known[faces]
-
-
-def read_obj_sequence(folder: Path) -> tuple[Floats, Indices]:
-    """(frames, vertices, 3) as float32, and the first frame's (triangles, 3)."""
-    with about_file(folder):
-        if not (files := numbered_files(folder, (".obj",))):
-            raise FaceCapError("This folder has no OBJ files. Choose a folder with one for each frame")
-    first, triangles = read_obj(files[0])
-    if len(files) * len(first) > MAX_SEQUENCE_VERTICES:
-        raise FaceCapError(f"{folder}: Its frames have over {MAX_SEQUENCE_VERTICES:,} vertices in all. Use fewer")
-    frames = np.empty((len(files), *first.shape), np.float32)
-    for frame, file in zip(frames, files, strict=True):
-        if len(points := read_obj_points(file)) != len(first):
-            raise FaceCapError(
-                f"{file}: It has {len(points)} vertices, and {files[0].name} has {len(first)}. "
-                "Export every frame from the same mesh"
-            )
-        frame[:] = points
-    return frames, triangles
 
 
 def _content(path: Path) -> bytes:

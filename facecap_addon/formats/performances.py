@@ -13,7 +13,7 @@ from ..core.files import AnyPath
 from ..core.streams import MESH
 from ..core.take import Take
 from .action_library import read_library, write_library
-from .obj import read_obj_sequence
+from .mesh_frames import mesh_of
 from .takes import read_take
 
 NO_VERTICES = "It has no face vertices. Record or track it again with Face Vertices (--vertices) on"
@@ -43,10 +43,6 @@ def add_performance(library: Path, name: str, performance: Performance) -> list[
 def read_performance(path: Path) -> Performance:
     if path.suffix.lower() == ".obj":
         raise FaceCapError(f"{path}: This is one frame. Choose the folder that has them all")
-    if path.is_dir():
-        frames, triangles = read_obj_sequence(path)
-        with about_file(path):
-            return mesh_performance(frames, triangles)
     take = read_take(path)
     with about_file(path):
         return take_performance(take)
@@ -55,7 +51,8 @@ def read_performance(path: Path) -> Performance:
 def take_performance(take: Take) -> Performance:
     if MESH not in take.streams:
         raise FaceCapError(NO_VERTICES)
-    return tracked_performance(take.streams[MESH])
+    mesh, triangles = mesh_of(take)
+    return mesh_performance(mesh.values, triangles) if len(triangles) else tracked_performance(mesh)
 
 
 def _from_arrays(frames: ArrayLike, triangles: ArrayLike | None) -> Performance:

@@ -48,6 +48,16 @@ def fit_rigid_robustly(start: Floats, end: Floats, weights: Floats | None = None
     return fit
 
 
+def stillness(frames: Floats, rest: Floats, *, scales: bool = False) -> Floats:
+    """(points,) weights for a fit: high for those that keep their place in all (frames, points, 3), as on a skull."""
+    fit, least = fit_rigid_robustly(frames, rest, scales=scales), 1e-9 * np.ptp(rest) ** 2
+    for _ in range(6):
+        wander = ((fit(frames) - rest) ** 2).sum(axis=2).mean(axis=0)
+        weights = (wander + np.percentile(wander, 20) + least) ** -2
+        fit = fit_rigid(frames, rest, weights, scales=scales)
+    return weights
+
+
 def nearest_square(turn: Floats) -> Floats:
     """Of the 24 rotations that take axes to axes, the (3, 3) one that is nearest."""
     squares = (np.array(rows) * signs for rows in permutations(np.eye(3)) for signs in product((1, -1), repeat=3))

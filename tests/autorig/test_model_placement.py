@@ -11,7 +11,7 @@ from facecap_addon.capture.portraits import finding_points
 from facecap_addon.core import rotations
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.core.progress import finish
-from facecap_addon.solve.body.series import blurred
+from facecap_addon.core.series import blurred
 from tests.autorig.test_shapes import SCAN, TOY, head, rig
 from tests.footage import model
 

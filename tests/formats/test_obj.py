@@ -3,7 +3,7 @@
 import pytest
 
 from facecap_addon.core.errors import FaceCapError
-from facecap_addon.formats.obj import read_obj, read_obj_sequence
+from facecap_addon.formats.obj import read_obj
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n"
 
@@ -21,12 +21,3 @@ def test_a_damaged_file_is_named(tmp_path, text):
     (path := tmp_path / "a.obj").write_text(text)
     with pytest.raises(FaceCapError, match=r"a\.obj: It is damaged"):
         read_obj(path)
-
-
-def test_a_sequence_is_in_natural_order_and_of_one_mesh(tmp_path):
-    for number in (10, 2, 1):
-        (tmp_path / f"f{number}.obj").write_text(SQUARE.replace("v 0 0 0", f"v {number} 0 0"))
-    assert read_obj_sequence(tmp_path)[0][:, 0, 0].tolist() == [1, 2, 10]
-    (tmp_path / "f11.obj").write_text(SQUARE + "v 1 1 1")
-    with pytest.raises(FaceCapError, match=r"f11\.obj: It has 5 vertices"):
-        read_obj_sequence(tmp_path)

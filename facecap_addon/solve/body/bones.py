@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.rotations import dot
 from ...core.streams import Floats
+from ...core.vectors import unit
 from .build import Build
 from .skeleton import (
     ANKLES,
@@ -22,7 +23,6 @@ from .skeleton import (
     WRISTS,
 )
 from .trunk import SHAPES, shape_directions
-from .vectors import unit
 
 _JOINT = np.eye(len(PARENT))
 _BONES = np.r_[MID, TOP, SHOULDERS, ELBOWS, WRISTS, KNEES, ANKLES, FEET, HANDS]

@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from ...core.humanoid import BONES, PARENTS
+from ...core.series import weighted_median
 from ...core.streams import Floats
+from ...core.vectors import X, Z, length, ramp, unit
 from .floor import standing_height
-from .series import weighted_median
 from .skeleton import (
     ANKLES,
     BASE,
@@ -31,7 +32,6 @@ from .skeleton import (
     trunk_axes,
 )
 from .trunk import trunk_shape
-from .vectors import X, Z, length, ramp, unit
 
 _PELVIS_SHARE = 0.3
 """Of the way from the spine's base to its middle."""

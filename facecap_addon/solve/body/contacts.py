@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.streams import Flags, Floats
-from .vectors import length
+from ...core.vectors import length
 
 _HIGHEST = np.array([0.08, 0.08, 0.04, 0.04])
 """Meters above their height when flat: of the ankles, which may be on tiptoe, and of the toes."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...core.streams import Flags, Floats
+from ...core.vectors import length
 from .skeleton import FEET, HANDS, LIMB_ENDS, LIMB_MIDDLES, PARENT, THUMBS, TIPS
-from .vectors import length
 
 _LIMB_BONES = np.r_[LIMB_MIDDLES, LIMB_ENDS]
 _LEAST_NOISE, _MOST_NOISE = 0.002, 0.02

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...core.rotations import cross
+from ...core.series import Follow, gain
 from ...core.streams import Flags, Floats
+from ...core.vectors import Z, across, length, ramp, unit
 from .build import Build
-from .series import Follow, gain
 from .skeleton import ANKLES, FEET, HIPS, KNEES, leftward
-from .vectors import Z, across, length, ramp, unit
 
 SOLES = np.r_[ANKLES, FEET]
 _RELEASE_SECONDS, _PIVOT_SECONDS, _SWING_SECONDS = 0.08, 0.5, 0.02

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...core.series import Follow, gain
 from ...core.streams import Floats
-from .series import Follow, gain
-from .vectors import ramp
+from ...core.vectors import ramp
 
 FISTS = slice(4, 6)
 """Of STANCE's channels."""

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.rotations import cross, dot
+from ...core.series import weighted_median
 from ...core.streams import Floats, Stream
-from .series import weighted_median
+from ...core.vectors import X, Z, across, basis, length, ramp, unit
 from .skeleton import ANKLES, BASE, HIPS, KNEES, TOP
-from .vectors import X, Z, across, basis, length, ramp, unit
 
 USUAL_ANKLE_HEIGHT = 0.08
 _POSTURE_DOUBT = np.radians([3.0, 6.0])

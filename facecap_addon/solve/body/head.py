@@ -6,12 +6,12 @@ import numpy as np
 
 from ...core import rotations
 from ...core.humanoid import BONES
+from ...core.series import Follow, gain
 from ...core.streams import Flags, Floats, Stream
+from ...core.vectors import Z, length
 from ...pipeline.gaps import LONGEST_BRIDGE
 from ...pipeline.live import measured_turns
 from ...pipeline.resampling import interpolate
-from .series import Follow, gain
-from .vectors import Z, length
 
 FACE_LASTS = 0.1
 """Seconds for which one sample of a face counts."""

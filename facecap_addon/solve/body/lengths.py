@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.joints import POSITION, STATE, TRACKED
+from ...core.series import weighted_median
 from ...core.streams import Flags, Floats, Stream
-from .series import weighted_median
+from ...core.vectors import length
 from .skeleton import BASE, PARENT, TWIN, USUAL_OFFSETS, offsets_of
-from .vectors import length
 
 _USUAL = length(USUAL_OFFSETS)[:, 0]
 _INFERRED_VOTE, _USUAL_VOTE = 1e-3, 1e-6

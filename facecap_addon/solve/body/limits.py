@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.rotations import cross, dot
 from ...core.streams import Floats
+from ...core.vectors import across, carried, length, ramp, unit
 from .build import Build
 from .skeleton import (
     ANKLES,
@@ -23,7 +24,6 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
-from .vectors import across, carried, length, ramp, unit
 
 _ENDS = np.r_[HANDS, TIPS, FEET, HEAD]
 _ROOTS = np.r_[WRISTS, WRISTS, ANKLES, NECK]

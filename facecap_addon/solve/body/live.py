@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core import rotations
 from ...core.humanoid import BodyMotion
+from ...core.series import Follower, continuous
 from ...core.streams import Floats, Stream
 from ...pipeline.gaps import LONGEST_BRIDGE
 from ...pipeline.live import measured_turns
@@ -17,7 +18,6 @@ from .head import FACE_LASTS, HeadTurner
 from .lengths import usable
 from .limits import with_knees_forward, within_limits
 from .pose import Poser
-from .series import Follower, continuous
 from .sides import LiveSides
 from .sightings import Sightings, completed, sightings_of
 from .skeleton import TWIN

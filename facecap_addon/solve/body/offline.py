@@ -5,8 +5,10 @@ import numpy as np
 from ...core import rotations
 from ...core.errors import FaceCapError
 from ...core.humanoid import BodyMotion
+from ...core.series import Follow, blurred, bridged, continuous, follow_both_ways
 from ...core.streams import BODY, HEAD, STANCE, Flags, Floats, Stream
 from ...core.take import Take
+from ...core.vectors import Z, ramp
 from ...pipeline.gaps import LONGEST_BRIDGE
 from ...pipeline.resampling import interpolate, usual_step
 from .bones import fitted
@@ -21,11 +23,9 @@ from .lengths import lengths_of, usable
 from .limits import with_knees_forward, within_limits
 from .paths import likeliest_paths
 from .pose import Poser
-from .series import Follow, blurred, bridged, continuous, follow_both_ways
 from .sides import find_swaps
 from .sightings import Sightings, completed, sightings_of
 from .twist import sensed_sides
-from .vectors import Z, ramp
 
 _MOST_SURVEYED = 2000
 _KINECT_STEP = 1 / 30

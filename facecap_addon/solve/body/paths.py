@@ -7,9 +7,9 @@ and a spike is ignored. A hidden joint follows its neighbors in time.
 
 import numpy as np
 
+from ...core.series import blurred
 from ...core.streams import Floats
 from .banded import solve_banded
-from .series import blurred
 
 _ROUNDS = 3
 _ACCELERATION = 4.0

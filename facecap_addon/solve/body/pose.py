@@ -6,9 +6,10 @@ import numpy as np
 
 from ...core.humanoid import BONES
 from ...core.rotations import cross, dot, from_matrix
+from ...core.series import Follow
 from ...core.streams import Floats
+from ...core.vectors import X, Y, Z, across, basis, carried, ramp, unit
 from .build import Build
-from .series import Follow
 from .skeleton import (
     ANKLES,
     BASE,
@@ -29,7 +30,6 @@ from .skeleton import (
     trunk_axes,
 )
 from .twist import REST_SIDES, forearm_sides, upper_sides
-from .vectors import X, Y, Z, across, basis, carried, ramp, unit
 
 _PAIRS = ("Shoulder", "UpperArm", "UpperLeg", "LowerArm", "LowerLeg", "Hand", "Foot", "Toes")
 _WORKING_ORDER = [*BONES[:5], *(side + part for part in _PAIRS for side in ("Left", "Right"))]

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...core.rotations import cross, dot
 from ...core.streams import Flags, Floats
+from ...core.vectors import length, ramp, unit
 from .skeleton import ANKLES, BASE, ELBOWS, HIPS, KNEES, SHOULDERS, TOP, WRISTS
-from .vectors import length, ramp, unit
 
 _LEFTS, _RIGHTS = np.array([SHOULDERS, HIPS, ELBOWS, KNEES, WRISTS, ANKLES]).T
 _PAIR_WORTH = np.array([0.35, 0.25, 0.1, 0.1, 0.1, 0.1])

@@ -7,8 +7,9 @@ import numpy as np
 
 from ...core import rotations
 from ...core.joints import NOT_TRACKED, ORIENTATION, POSITION, STATE, TRACKED
+from ...core.series import bridged
 from ...core.streams import Flags, Floats, Stream
-from .series import bridged
+from ...core.vectors import X, Z, length, unit
 from .skeleton import (
     ANCESTRY,
     ANKLES,
@@ -26,7 +27,6 @@ from .skeleton import (
     offsets_of,
     trunk_axes,
 )
-from .vectors import X, Z, length, unit
 
 _FEWEST_JOINTS = 5
 _FARTHEST, _SMALLEST_BODY = 100.0, 0.05

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.joints import JOINT_NAMES
 from ...core.streams import Floats, Indices
-from .vectors import basis, unit
+from ...core.vectors import basis, unit
 
 BASE, MID, TOP, NECK, HEAD = map(JOINT_NAMES.index, ("SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head"))
 
@@ -15,7 +15,7 @@ def _pair(part: str) -> Indices:
 
 SHOULDERS, ELBOWS, WRISTS, HANDS, TIPS, THUMBS = map(_pair, ("Shoulder", "Elbow", "Wrist", "Hand", "HandTip", "Thumb"))
 HIPS, KNEES, ANKLES, FEET = map(_pair, ("Hip", "Knee", "Ankle", "Foot"))
-LIMB_ROOTS, LIMB_MIDDLES, LIMB_ENDS = np.r_[SHOULDERS, HIPS], np.r_[ELBOWS, KNEES], np.r_[WRISTS, ANKLES]
+LIMB_MIDDLES, LIMB_ENDS = np.r_[ELBOWS, KNEES], np.r_[WRISTS, ANKLES]
 """The arms, then the legs."""
 
 # Each joint, its parent, and its offset in meters in an adult who stands at ease (the left one of a pair).

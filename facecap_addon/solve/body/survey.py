@@ -4,12 +4,12 @@ import numpy as np
 
 from ...core.rotations import from_matrix
 from ...core.streams import Flags, Floats
+from ...core.vectors import Z
 from .build import build_of
 from .doubt import noise_of
 from .floor import estimated_plane, leveling
 from .lengths import lengths_of
 from .skeleton import PARENT
-from .vectors import Z
 
 _KEPT = 64
 _WIDEST_SPACING = 30

@@ -6,10 +6,10 @@ A bone's twist is told by its side, which in a T-pose is up for the arms and out
 import numpy as np
 
 from ...core.rotations import cross, dot
+from ...core.series import Follow, gain
 from ...core.streams import Flags, Floats
-from .series import Follow, gain
+from ...core.vectors import X, Z, carried, ramp, unit
 from .skeleton import LIMB_MIDDLES, THUMBS, WRISTS
-from .vectors import X, Z, carried, ramp, unit
 
 REST_SIDES = np.array([Z, Z, X, -X])
 _HINGE_SIGNS = np.array([[-1.0], [1], [1], [-1]])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.errors import FaceCapError
 from ...core.streams import Floats, Indices
-from ..rigid import Rigid, fit_rigid, fit_rigid_robustly
+from ..rigid import Rigid, fit_rigid, stillness
 
 MOST_SUGGESTED = 6
 _SURVEYED_FRAMES, _SKULL_VERTICES, _CANDIDATES = 200, 400, 5000
@@ -23,7 +23,9 @@ class Steadied:
         self._least_span = _LEAST_SPAN * float(np.ptp(rest, axis=0).max())
         rows = _spread(len(rest), _SKULL_VERTICES)
         goal = self._rest[rows]
-        shares = _stillness(frames[np.ix_(_spread(len(frames), _SURVEYED_FRAMES), rows)].astype(float), goal)
+        shares = stillness(
+            frames[np.ix_(_spread(len(frames), _SURVEYED_FRAMES), rows)].astype(float), goal, scales=True
+        )
         fits = [
             fit_rigid(frames[start : start + _FRAMES_AT_ONCE, rows].astype(float), goal, shares, scales=True)
             for start in range(0, len(frames), _FRAMES_AT_ONCE)
@@ -65,14 +67,3 @@ class Steadied:
 
 def _spread(count: int, most: int) -> Indices:
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
-
-
-def _stillness(frames: Floats, rest: Floats) -> Floats:
-    """(vertices,): high for those that keep their place among the others, as on the forehead and the nose."""
-    fit = fit_rigid_robustly(frames, rest, scales=True)
-    least = 1e-12 * np.ptp(rest) ** 2
-    for _ in range(6):
-        wander = ((fit(frames) - rest) ** 2).sum(axis=2).mean(axis=0)
-        shares = (wander + np.percentile(wander, 20) + least) ** -2
-        fit = fit_rigid(frames, rest, shares, scales=True)
-    return shares

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...core.rotations import cross, dot, normalized
-from ...core.streams import Floats
+from .rotations import cross, dot, normalized
+from .streams import Floats
 
 X, Y, Z = np.eye(3)
 _NUDGE = np.array([3e-9, 5e-9, 7e-9])

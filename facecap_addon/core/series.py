@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...core.rotations import dot
-from ...core.streams import Floats
+from .rotations import dot
+from .streams import Floats
 
 Follow = Callable[[Floats, Floats], Floats]
 """Takes targets and gains, and gives what goes that share of the way to its target at each sample."""
