@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from facecap_addon import api
 from facecap_addon.core.streams import FACE, HEAD
 from facecap_addon.formats.documents import own_calibration, read_document
 from facecap_addon.formats.takes import read_take
 from facecap_addon.pipeline.calibration import Calibration, Range
 from facecap_addon.pipeline.mapping import BoneOffset, Joint, RigMapping, Row
+from tests.stored.interface import facts
 
 HERE = Path(__file__).parent
 CALIBRATION = Calibration(
@@ -35,3 +37,19 @@ def test_mapping_version_1():
     poses = {"Wink": (BoneOffset("Lid", rotation=(0.5, 0, 0)),)}
     expected = RigMapping(rows, Joint("Rig", "Head"), strengths={"jaw": 2}, poses=poses)
     assert read_document(RigMapping, HERE / "mapping_1.json") == expected
+
+
+def test_scene_version_1(blender):
+    blender.ops.wm.open_mainfile(filepath=str(HERE / "scene_1.blend"))
+    performer = api.active_performer()
+    assert (performer.source.kind, performer.smoothing, performer.takes[0].note) == ("livelinkface", 0, "Keep")
+    assert [(row.channel, row.target, row.gain) for row in performer.rows] == [("jawOpen", "Gape", 0.5)]
+    result = api.bake(performer, calibration="none")
+    blender.context.scene.frame_set(result.frame_end)
+    assert performer.character.data.shape_keys.key_blocks["Gape"].value == pytest.approx(0.25)
+
+
+def test_no_operator_property_or_option_has_gone_or_changed(blender):
+    """`interface.txt` only ever gains lines."""
+    promised = set((HERE / "interface.txt").read_text("utf-8").splitlines())
+    assert promised - set(facts(blender)) == set()
