@@ -14,7 +14,8 @@ from time import sleep
 from typing import IO, Any
 
 from ..core.clock import now
-from ..core.errors import FaceCapError, about_file
+from ..core.errors import FaceCapError
+from ..core.files import write_new
 from ..core.network import LOOPBACK
 from ..core.status import Status
 from ..core.streams import Stream
@@ -45,8 +46,11 @@ class Connection:
         self._link: Link | None = None
         self._closed = self._quitting = False
         token = secrets.token_hex(16)
-        self._door = Door((LOOPBACK, 0), token)
-        self._log = TemporaryFile()  # noqa: SIM115
+        try:
+            self._log = TemporaryFile()  # noqa: SIM115
+            self._door = Door((LOOPBACK, 0), token)
+        except OSError as error:
+            raise FaceCapError(f"Cannot connect ({error.strerror}). Free some space, or restart Blender") from error
         try:
             self.process = _launch(self._door.port, token, self._log, KINDS[settings.name].needs_asserts_off)
         except OSError as error:
@@ -90,10 +94,7 @@ class Connection:
     ) -> None:
         """Start a new take. The file is made here, so that a bad folder is known before anyone performs."""
         recorded_at = datetime.now().astimezone().isoformat(timespec="seconds")
-        with about_file(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(take_file.header({"source": self.settings.name, "recorded": recorded_at, **(meta or {})}))
+        write_new(path, take_file.header({"source": self.settings.name, "recorded": recorded_at, **(meta or {})}))
         self.recordings[path] = Recording(str(path), start_at, seconds, subject)
         self._send({"type": "record", "recording": asdict(self.recordings[path])})
 

@@ -9,7 +9,7 @@ from time import sleep
 from ..core.clock import now
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
-from ..core.files import next_numbered
+from ..core.files import exists, next_numbered
 from ..core.network import local_addresses
 from ..core.people import SUBJECTS
 from ..core.status import NO_FACE
@@ -39,7 +39,7 @@ def record_take(
     _check_body(settings, output)
     if not SOURCES[settings.name].is_app and subject in (None, "1"):
         subject = SUBJECTS[0]
-    if output.is_file():
+    if exists(output):
         raise FaceCapError(f"{output}: It exists, and recordings never overwrite anything. Choose another name")
     is_raw = output.suffix.lower() == take_file.SUFFIX
     raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
@@ -49,6 +49,8 @@ def record_take(
         banner = f"Listening {where if SOURCES[settings.name].is_app else f'to {settings.name}'}"
         _follow(connection, lambda: on_ready(banner), on_status)
     problem = str(connection.status) if connection.status.fatal else connection.finished[raw]
+    if problem and not exists(raw):
+        raise FaceCapError(problem)
     take = read_recording(raw)
     if take is None:
         whose = f" from the subject '{subject}'" if subject else ""
@@ -77,7 +79,8 @@ def _check_body(settings: SourceSettings, output: Path) -> None:
 def read_recording(path: Path) -> Take | None:
     """A recording that has just ended. One that no sample reached is removed."""
     if take_file.is_empty(path):
-        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.unlink()
         return None
     return read_take(path)
 

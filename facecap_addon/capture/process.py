@@ -17,6 +17,8 @@ from .door import greeting
 from .link import Link
 from .recorder import Recorder, Recording
 
+_PUT_BACK = "The take was moved or deleted while it was recorded. It was put back whole"
+
 
 def main(port: int, token: str) -> None:
     with closing(Link(socket.create_connection((LOOPBACK, port)))) as link:
@@ -101,12 +103,14 @@ class CaptureProcess:
                 self._finish(path, error)
 
     def _finish(self, path: str, error: OSError | None = None) -> None:
+        recorder = self._recorders.pop(path)
         try:
-            self._recorders.pop(path).close()
+            recorder.close()
         except OSError as closing_error:
             error = error or closing_error
-        self._report(path, error)
+        self._report(path, error, _PUT_BACK if recorder.file.was_put_back else "")
 
-    def _report(self, path: str, error: OSError | None) -> None:
-        problem = f"Recording stopped: {error.strerror}. Free some space, or choose another folder" if error else ""
+    def _report(self, path: str, error: OSError | None, problem: str = "") -> None:
+        if error:
+            problem = f"Recording stopped: {error.strerror}. Check the folder and its free space, or choose another"
         self._link.send({"type": "recorded", "path": path, "problem": problem})

@@ -1,8 +1,7 @@
 """Appends samples to a take as they come. Runs in the capture process."""
 
-import os
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core.streams import PICTURE, PREVIEW, Stream, join
 from ..formats import record
+from .growing_file import GrowingFile
 
 if TYPE_CHECKING:
     from .reference_video import ReferenceVideo
@@ -35,14 +35,12 @@ class Recorder:
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._file = Path(recording.path).open("ab")  # noqa: SIM115
+        self.file = GrowingFile(Path(recording.path))
         self._pending: dict[str, list[Stream]] = defaultdict(list)
         self._subject = recording.subject
         self._video: ReferenceVideo | None = None
         self._ends_at: float | None = None
         self._flushed_at = self._synced_at = recording.start_at
-        # A sync can take longer than a frame, and a sensor keeps only its newest one.
-        self._syncer = ThreadPoolExecutor(1)
 
     def add(self, streams: list[Stream], arrival: float) -> bool:
         """False once the timed stop has come."""
@@ -61,7 +59,7 @@ class Recorder:
             self._flush()
         if arrival >= self._synced_at + SYNC_SECONDS:
             self._synced_at = arrival
-            self._syncer.submit(os.fsync, self._file.fileno())
+            self.file.secure()
         return arrival < self._ends_at
 
     def _keep_picture(self, stream: Stream) -> None:
@@ -74,13 +72,10 @@ class Recorder:
     def _flush(self) -> None:
         pending, self._pending = self._pending, defaultdict(list)
         for stream in map(join, pending.values()):
-            self._file.write(record.encode(replace(stream, times=stream.times - self._recording.start_at)))
-        self._file.flush()
+            self.file.append(record.encode(replace(stream, times=stream.times - self._recording.start_at)))
 
     def close(self) -> None:
-        self._syncer.shutdown()
         if self._video:
             self._video.close()
-        with self._file:
+        with closing(self.file):
             self._flush()
-            os.fsync(self._file.fileno())

@@ -1,16 +1,16 @@
 """Files are written whole or not at all, and never over an earlier take."""
 
+import os
 import re
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .errors import FaceCapError, about_file
 
-AnyPath = str | PathLike[str]
+AnyPath = str | os.PathLike[str]
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _LONGEST_STEM = 60
@@ -29,9 +29,26 @@ def written_whole(path: Path) -> Iterator[Path]:
             scratch.replace(path)
 
 
+def write_new(path: Path, data: bytes) -> None:
+    """Never over another file. On a full disk no stub is left."""
+    with about_file(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
+        try:
+            path.write_bytes(data)
+        except OSError:
+            path.unlink()
+            raise
+
+
+def exists(path: Path) -> bool:
+    """`Path.exists` raises for a folder that may not be entered, a dead network drive, or too long a name."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     """An input may be a folder, whose files are then kept too."""
-    if output.exists() and {output.resolve(), output.resolve().parent} & set(map(Path.resolve, inputs)):
+    if exists(output) and {output.resolve(), output.resolve().parent} & set(map(Path.resolve, inputs)):
         raise FaceCapError(f"{output}: This is an input, and those are never overwritten. Choose another name")
 
 
@@ -43,4 +60,4 @@ def safe_stem(text: str) -> str:
 def next_numbered(folder: Path, stem: str, suffix: str, taken: Container[Path] = ()) -> Path:
     """The first `stem_001.suffix` that does not exist."""
     candidates = (folder / f"{safe_stem(stem)}_{number:03}{suffix}" for number in count(1))
-    return next(path for path in candidates if not path.exists() and path not in taken)
+    return next(path for path in candidates if not exists(path) and path not in taken)

@@ -15,6 +15,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
 _SIDE_WORDS = ("l", "r", "left", "right")
 _MMD_NAME_BYTES = 15
 _LONGEST_NAME = 128
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
 def words(name: str) -> list[str]:
@@ -69,3 +70,8 @@ WEIGHT_SPELLINGS = (
     *((channel[:_MMD_NAME_BYTES], channel) for channel in ARKIT),
 )
 WEIGHT_NAMES = NameIndex(WEIGHT_SPELLINGS)
+
+
+def is_text(value: object) -> bool:
+    """JSON can spell half of a character, and so can a file's name. Neither Blender nor UTF-8 can hold one."""
+    return isinstance(value, str) and not _HALF_CHARACTER.search(value)

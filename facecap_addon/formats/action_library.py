@@ -11,7 +11,7 @@ from ..autorig.library import built_in
 from ..autorig.points import INDEX
 from ..core.errors import FaceCapError, about_file
 from ..core.files import written_whole
-from .documents import read_json
+from .documents import check_version, read_json
 
 FORMAT, VERSION = "facecap-action-library", 1
 _LARGEST, _MOST_STEPS = 1000, 101
@@ -32,8 +32,7 @@ def read_library(path: Path) -> dict[str, Action]:
             or not isinstance(fields.get("actions"), dict)
         ):
             raise FaceCapError("This is not a FaceCap action library. Choose a file that was saved as one")
-        if fields.get("version") != VERSION:
-            raise FaceCapError("This library was saved by a newer FaceCap. Update FaceCap to open it")
+        check_version(fields.get("version"), VERSION, "library")
         return {name: _action(name, own) for name, own in fields["actions"].items()}
 
 

@@ -1,7 +1,6 @@
 """Mappings, calibrations and feature points as versioned JSON. See docs/formats.md."""
 
 import json
-import sys
 import types
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
@@ -10,6 +9,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, written_whole
+from ..core.names import is_text
 from ..core.take import Take
 from ..pipeline.calibration import Calibration
 from ..pipeline.mapping import RigMapping
@@ -17,6 +17,7 @@ from .landmarks import Landmarks
 
 VERSION = 1
 MAX_BYTES = 16 << 20
+LARGEST_NUMBER = 1e9
 
 _KINDS = {Calibration: "facecap-calibration", RigMapping: "facecap-mapping", Landmarks: "facecap-landmarks"}
 Document = TypeVar("Document", Calibration, RigMapping, Landmarks)
@@ -30,9 +31,15 @@ def from_json(kind: type[Document], fields: object) -> Document:
     noun = "landmarks file" if kind is Landmarks else _KINDS[kind].removeprefix("facecap-")
     if not isinstance(fields, dict) or fields.get("format") != _KINDS[kind]:
         raise FaceCapError(f"This is not a FaceCap {noun}. Choose a file that was saved as one")
-    if fields.get("version") != VERSION:
+    check_version(fields.get("version"), VERSION, noun)
+    return build(kind, {name: value for name, value in fields.items() if name not in ("format", "version")}, noun)
+
+
+def check_version(found: object, known: int, noun: str) -> None:
+    if type(found) is not int or found < 1:
+        raise FaceCapError(f"This {noun} does not say its version. Mend it, or save it again")
+    if found > known:
         raise FaceCapError(f"This {noun} was saved by a newer FaceCap. Update FaceCap to open it")
-    return _build(kind, {name: value for name, value in fields.items() if name not in ("format", "version")}, noun)
 
 
 def write_document(document: Document, path: Path) -> None:
@@ -65,20 +72,20 @@ def chosen_calibration(choice: AnyPath) -> Calibration:
     return named.get(str(choice).lower()) or read_document(Calibration, Path(choice))
 
 
-def _build(kind: Any, value: Any, where: str) -> Any:
+def build(kind: Any, value: Any, where: str) -> Any:
     """Make a `kind` from JSON, checking it against the dataclasses' annotations."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (types.UnionType, Union):
-        return None if value is None else _build(arguments[0], value, where)
+        return None if value is None else build(arguments[0], value, where)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         return _build_dataclass(kind, value, where)
-    if origin is Mapping and isinstance(value, dict):
-        return {name: _build(arguments[1], item, f"{where}.{name}") for name, item in value.items()}
+    if origin is Mapping and isinstance(value, dict) and all(map(is_text, value)):
+        return {name: build(arguments[1], item, f"{where}.{name}") for name, item in value.items()}
     if origin is tuple and isinstance(value, list | tuple) and (... in arguments or len(value) == len(arguments)):
-        return tuple(_build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
-    if kind is float and type(value) in (int, float) and abs(value) <= sys.float_info.max:
+        return tuple(build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
+    if kind is float and type(value) in (int, float) and abs(value) <= LARGEST_NUMBER:
         return float(value)
-    if (origin is Literal and value in arguments) or (kind in (str, bool) and type(value) is kind):
+    if (origin is Literal and value in arguments) or (kind is bool and type(value) is bool) or (kind is str and is_text(value)):
         return value
     raise FaceCapError(f"{where} cannot be {json.dumps(value)[:40]}. Mend it, or save the file again")
 
@@ -86,8 +93,8 @@ def _build(kind: Any, value: Any, where: str) -> Any:
 def _build_dataclass(kind: type, fields: dict[str, Any], where: str) -> Any:
     hints = get_type_hints(kind)
     if unknown := fields.keys() - hints.keys():
-        raise FaceCapError(f"{where} has an unknown setting, '{min(unknown)}'. Known ones: {', '.join(hints)}")
+        raise FaceCapError(f"{where} has an unknown setting, {min(unknown)!r}. Known ones: {', '.join(hints)}")
     try:
-        return kind(**{name: _build(hints[name], value, f"{where}.{name}") for name, value in fields.items()})
+        return kind(**{name: build(hints[name], value, f"{where}.{name}") for name, value in fields.items()})
     except TypeError as error:
         raise FaceCapError(f"{where} is incomplete ({error}). Mend it, or save the file again") from error

@@ -13,7 +13,9 @@ from zlib import crc32
 
 import numpy as np
 
-from ..core.streams import Stream
+from ..core.joints import JOINT_NAMES, STANCE_CHANNELS, STATE
+from ..core.names import is_text
+from ..core.streams import BODY, FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, QUALITY_CHANNELS, STANCE, Stream
 
 VERSION = 1
 MARKER = b"\x89FCP"
@@ -26,6 +28,7 @@ Message = Stream | Note
 _SIZES = struct.Struct("<II")
 _PREFIX = struct.Struct("<4sIIII")  # Marker, text size, data size, checksum of the sizes, checksum of the body.
 _TIME, _VALUE = np.dtype("<f8"), np.dtype("<f4")
+_FIXED_CHANNELS = {HEAD: HEAD_CHANNELS, QUALITY: QUALITY_CHANNELS, STANCE: STANCE_CHANNELS}
 
 
 class _Layout(NamedTuple):
@@ -61,22 +64,31 @@ class Decoded:
 
 def decode(buffer: bytes) -> Decoded:
     result = Decoded([], 0, 0)
+    searched_to = 0
     while (start := result.consumed) + _PREFIX.size <= len(buffer):
         marker, text_size, data_size, sizes_checksum, checksum = _PREFIX.unpack_from(buffer, start)
         body = start + _PREFIX.size
         end = body + text_size + data_size
         if marker != MARKER or sizes_checksum != crc32(buffer[start + 4 : start + 12]) or end - body > MAX_BLOCK_BYTES:
-            following = buffer.find(MARKER, start + 1)
-            end = following if following >= 0 else len(buffer) - len(MARKER) + 1
+            end = _next_marker(buffer, start)
             result.damaged += end - start
         elif end > len(buffer):
             break
         elif (message := _decode_body(buffer[body:end], text_size, checksum)) is None:
+            # If it lost bytes, the next block begins inside it. Looking there only once keeps the time linear.
+            if start >= searched_to and not buffer.startswith(MARKER, end):
+                searched_to, end = end, min(end, _next_marker(buffer, start))
             result.damaged += end - start
         else:
             result.messages.append(message)
         result.consumed = end
     return result
+
+
+def _next_marker(buffer: bytes, after: int) -> int:
+    """Or where one may have begun to arrive."""
+    following = buffer.find(MARKER, after + 1)
+    return following if following >= 0 else len(buffer) - len(MARKER) + 1
 
 
 def _decode_body(body: bytes, text_size: int, checksum: int) -> Message | None:
@@ -99,6 +111,19 @@ def _decode_body(body: bytes, text_size: int, checksum: int) -> Message | None:
 def _read_layout(text: bytes) -> _Layout:
     fields = json.loads(text)
     channels, shape = tuple(map(str, fields["channels"])), tuple(map(int, fields["shape"]))
-    if channels and shape != (len(channels),):
-        raise ValueError("the shape does not fit the channels")
-    return _Layout(str(fields["stream"]), str(fields["subject"]), channels, shape)
+    layout = _Layout(str(fields["stream"]), str(fields["subject"]), channels, shape)
+    if not _is_sound(layout):
+        raise ValueError("the layout does not fit the stream")
+    return layout
+
+
+def _is_sound(layout: _Layout) -> bool:
+    """Whatever reads a stream relies on this. Streams of other names are carried along, whatever they hold."""
+    name, subject, channels, shape = layout
+    if not all(map(is_text, (name, subject, *channels))) or min(shape, default=0) < 0:
+        return False
+    if name in (BODY, MESH):
+        return not channels and (shape == (len(JOINT_NAMES), STATE + 1) if name == BODY else shape[1:] == (3,))
+    if channels != _FIXED_CHANNELS.get(name, channels) or len(set(channels)) < len(channels):
+        return False
+    return shape == (len(channels),) or not (channels or name == FACE)

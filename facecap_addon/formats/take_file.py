@@ -1,20 +1,27 @@
 """Our own `.take`: a header block, then blocks of samples, appended as they come."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError, about_file
-from ..core.streams import Stream, join
+from ..core.streams import FACE, Stream, join
 from ..core.take import Take, make_take
 from . import record
+from .body_takes import LARGEST_VALUE
+from .documents import check_version
 from .reading import TakeInput
+from .take_meta import usable_meta
 
 NAME = "FaceCap take"
 SUFFIX = ".take"
+MAX_CHANNELS = 1000
 _SAMPLES_PER_BLOCK = 256
+_BYTES_PER_BLOCK = 4 << 20
 
 
 def header(meta: Mapping[str, Any]) -> bytes:
@@ -22,12 +29,13 @@ def header(meta: Mapping[str, Any]) -> bytes:
 
 
 def encode(take: Take) -> bytes:
-    blocks = [
-        record.encode(stream.rows(slice(start, start + _SAMPLES_PER_BLOCK)))
-        for stream in take.streams.values()
-        for start in range(0, len(stream), _SAMPLES_PER_BLOCK)
-    ]
-    return b"".join([header(take.meta), *blocks])
+    return b"".join([header(take.meta), *(block for stream in take.streams.values() for block in _blocks(stream))])
+
+
+def _blocks(stream: Stream) -> list[bytes]:
+    """A dense mesh gets fewer samples to a block, since a reader skips one that is too large."""
+    step = min(_SAMPLES_PER_BLOCK, _BYTES_PER_BLOCK // (stream.values[:1].nbytes or 1) + 1)
+    return [record.encode(stream.rows(slice(start, start + step))) for start in range(0, len(stream), step)]
 
 
 def write(take: Take, path: Path) -> None:
@@ -46,20 +54,44 @@ def read(source: TakeInput) -> Take | None:
     if record.MARKER not in source.data[: 1 << 16]:
         return None
     decoded = record.decode(source.data)
+    if not decoded.messages and not source.data.startswith(record.MARKER):
+        return None  # Text can spell the marker, as in "ÉFCP".
     parts: dict[str, list[Stream]] = defaultdict(list)
-    meta: dict[str, Any] = {}
+    stated = None
     for message in decoded.messages:
         if isinstance(message, Stream):
             parts[message.name].append(message)
         elif message["type"] == "header":
-            if message.get("version") != record.VERSION:
-                raise FaceCapError("It was recorded by a newer FaceCap. Update FaceCap to open it")
-            meta = message["meta"]
-    warnings = []
+            check_version(message.get("version"), record.VERSION, "take")
+            stated = message.get("meta")
+    meta, warnings = usable_meta(stated)
     if decoded.damaged:
         warnings.append(f"{decoded.damaged} damaged bytes were skipped; the samples around them are kept")
     if decoded.consumed < len(source.data):
         warnings.append("The recording was cut off; everything before the cut is kept")
+    streams = [_possible(_joined(own, warnings), warnings) for own in parts.values()]
     # The samples are stored as they came, with the switches that were on beside them.
     corrections = Corrections(**meta.pop("corrections", {}))
-    return make_take(map(join, parts.values()), NAME, meta, warnings).corrected(corrections)
+    return make_take(streams, NAME, meta, warnings).corrected(corrections)
+
+
+def _joined(parts: list[Stream], warnings: list[str]) -> Stream:
+    """Named channels may change from block to block, but a mesh cannot."""
+    if len({channel for channels in {part.channels for part in parts} for channel in channels}) > MAX_CHANNELS:
+        raise FaceCapError(f"It has over {MAX_CHANNELS:,} channels, so it is damaged. Record or export it again")
+    shapes = [None if part.channels or part.name == FACE else part.values.shape[1:] for part in parts]
+    usual, count = Counter(shapes).most_common(1)[0]
+    if count < len(parts):
+        warnings.append(f"Blocks of another shape than the rest were left out of its {parts[0].name}")
+    return join([part for part, shape in zip(parts, shapes, strict=True) if shape == usual])
+
+
+def _possible(stream: Stream, warnings: list[str]) -> Stream:
+    """A checksum proves only that a block is as it was written."""
+    if not (timed := np.isfinite(stream.times)).all():
+        warnings.append(f"Samples without a time were left out of its {stream.name}")
+        stream = stream.rows(timed)
+    if (wild := (stream.values > LARGEST_VALUE) | (stream.values < -LARGEST_VALUE)).any():
+        warnings.append(f"Impossible values in its {stream.name} count as not measured")
+        stream = stream.with_values(np.where(wild, np.float32("nan"), stream.values))
+    return stream

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Scene
 from mathutils import Matrix
 
-from ..core.errors import FaceCapError
+from ..core.errors import FaceCapError, operator_cause
 from ..core.files import AnyPath, written_whole
 from ..formats import glb
 from . import live
@@ -69,8 +69,8 @@ def _exporter_errors() -> Iterator[None]:
     try:
         yield
     except (RuntimeError, AttributeError) as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise FaceCapError(f"Blender's exporter failed ({cause}). Check that it is enabled") from error
+        remedy = "Check the free disk space, and that the exporter is enabled"
+        raise FaceCapError(f"Blender's exporter failed ({operator_cause(error)}). {remedy}") from error
 
 
 def _animated_range(character: Character) -> tuple[int, int] | None:
@@ -186,6 +186,8 @@ def _bvh(scene: Scene, character: Character, path: Path, clips: list[Clip]) -> l
         raise FaceCapError("BVH needs an armature, and this character has none. Export FBX or glTF")
     if len(clips) > 1:
         raise FaceCapError("BVH holds one clip. Export the takes one at a time, or as FBX or glTF")
+    if broken := [bone.name for bone in character.armature.data.bones if "\n" in bone.name or "\r" in bone.name]:  # type: ignore[union-attr]
+        raise FaceCapError(f"BVH cannot hold the line break in the bone {broken[0]!r}. Rename it")
     for owner, action in clips[0].actions.items() if clips else ():
         play(owner, action)
     with _y_up_twin(scene, character.armature) as (twin, scale), bpy.context.temp_override(object=twin):

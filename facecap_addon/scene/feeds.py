@@ -38,6 +38,6 @@ class Feed:
                 recovery.ask_for_copy()
                 return problem
         except FaceCapError as error:
-            return str(error)
+            return problem or str(error)
         journal.forget([path])
         return problem or "No take was made. It was stopped before any sample came"

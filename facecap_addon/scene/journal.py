@@ -7,6 +7,8 @@ from pathlib import Path
 
 import bpy
 
+from ..core.files import exists
+
 unclaimed: list[Path] = []
 """As found when Blender started or the file was opened."""
 
@@ -37,4 +39,4 @@ def look_for_unclaimed() -> None:
     unclaimed.clear()
     with suppress(OSError, ValueError):
         noted = [Path(note.read_text(encoding="utf-8")) for note in _folder().iterdir()]
-        unclaimed.extend(sorted(take for take in noted if take.exists()))
+        unclaimed.extend(sorted(take for take in noted if exists(take)))

@@ -14,7 +14,7 @@ from ..pipeline.training import POSES
 from ..sources.base import SourceSettings
 from . import recovery, stills
 from .feeds import Feed
-from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings, subject_of
+from .performers import PerformerKey, check_version, find_performer, key_of, scene_of, source_settings, subject_of
 from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 from .session import Session
@@ -62,6 +62,7 @@ def connect(performer: Performer) -> None:
     """Start the performer's source. The character follows it on each `tick()`."""
     if session_of(performer):
         return
+    check_version(scene_of(performer))
     _endings.pop(key_of(performer), None)
     if not sessions:
         recovery.start_clock()

@@ -16,7 +16,7 @@ from ..pipeline.bone_names import find_named
 from ..pipeline.mapping import JOINTS, BodyBone, BoneOffset, Joint, Points, RigMapping, Row
 from .body_map import map_body
 from .character import Character, character_of, key_names
-from .performers import blender_path, from_group, to_group
+from .performers import blender_path, check_version, scene_of, from_group, to_group
 from .properties import FaceCapPerformer as Performer
 from .table_properties import editing_alone
 
@@ -25,6 +25,7 @@ _VECTORS = ("location", "rotation", "scale")
 
 
 def require_character(performer: Performer) -> Character:
+    check_version(scene_of(performer))
     character = character_of(performer)
     if not character.objects:
         raise FaceCapError("There is no character. Select yours and press Use Selected")
@@ -77,6 +78,7 @@ def mapping_of(performer: Performer) -> RigMapping:
 
 
 def set_mapping(performer: Performer, mapping: RigMapping) -> None:
+    check_version(scene_of(performer))
     character = character_of(performer)
     performer.rows.clear()
     add_rows(performer, mapping.rows)

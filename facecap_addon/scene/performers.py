@@ -63,11 +63,24 @@ def active_item(collection: Any, index: int) -> Any:
     return collection[index] if 0 <= index < len(collection) else None
 
 
+def version_problem(scene: Any) -> str:
+    """Empty unless the settings are a newer FaceCap's, which this one would misread or spoil."""
+    settings = settings_of(scene)
+    # A device that this version does not know reads as empty.
+    knows_devices = all(performer.source.kind and performer.body_source.kind for performer in settings.performers)
+    is_ours = settings.version <= properties.VERSION and knows_devices
+    return "" if is_ours else "This scene was set up by a newer FaceCap. Update FaceCap to change it"
+
+
+def check_version(scene: Scene) -> None:
+    if problem := version_problem(scene):
+        raise FaceCapError(problem)
+
+
 def add_performer(*objects: Object) -> Performer:
     """Add a performer to the scene, with the character that the objects belong to."""
     settings = settings_of(current_scene())
-    if settings.version > properties.VERSION:
-        raise FaceCapError("This scene was set up by a newer FaceCap. Update FaceCap to change it")
+    check_version(current_scene())
     settings.version = properties.VERSION
     performer: Performer = settings.performers.add()
     performer.uid, performer.name = uuid4().hex, f"Performer {len(settings.performers)}"
@@ -139,6 +152,7 @@ def calibration_of(performer: Performer) -> Calibration:
 
 
 def set_calibration(performer: Performer, calibration: Calibration) -> None:
+    check_version(scene_of(performer))
     stored = performer.calibration
     stored.method, stored.margin, stored.head = calibration.method, calibration.margin, calibration.head or (0,) * 4
     stored.cross_talk = json.dumps(calibration.cross_talk)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..core.errors import FaceCapError, about_file
+from ..core.errors import FaceCapError, about_file, operator_cause
 from ..core.files import AnyPath, written_whole
 from ..formats import vrm
 from .character import HUMANOID_BONES, KEY_MEANINGS, find_character, key_names
@@ -72,8 +72,7 @@ def _reading(file: Path) -> Iterator[None]:
         try:
             yield
         except RuntimeError as error:
-            cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
-            raise FaceCapError(f"Blender cannot read it ({cause}). Export the rig again") from error
+            raise FaceCapError(f"Blender cannot read it ({operator_cause(error)}). Export the rig again") from error
 
 
 def _import(file: Path) -> None:
@@ -114,7 +113,7 @@ def save_blend(path: Path) -> None:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(beside), copy=True, compress=True)
         except RuntimeError as error:
-            raise FaceCapError(f"Blender cannot save it ({str(error).strip()}). Choose another place") from error
+            raise FaceCapError(f"Blender cannot save it ({operator_cause(error)}). Check the free disk space") from error
         beside.replace(scratch)
 
 

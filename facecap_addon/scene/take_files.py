@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import FaceCapError
-from ..core.files import AnyPath, next_numbered, written_whole
+from ..core.files import AnyPath, exists, next_numbered, written_whole
 from ..formats import take_file
 from ..formats.takes import read_take
 from . import journal
@@ -30,7 +30,7 @@ def unpack_take(performer: Performer, entry: FaceCapTake) -> None:
     """Use the file again. If that has gone, the packed copy is written to the takes folder first."""
     if entry.packed is None:
         return
-    if not file_of(entry).exists():
+    if not exists(file_of(entry)):
         path = next_numbered(takes_folder(scene_of(performer)), entry.name, take_file.SUFFIX)
         with written_whole(path) as scratch:
             scratch.write_bytes(entry.packed[PACKED])
@@ -39,7 +39,7 @@ def unpack_take(performer: Performer, entry: FaceCapTake) -> None:
 
 
 def is_missing(entry: FaceCapTake) -> bool:
-    return entry.packed is None and not file_of(entry).exists()
+    return entry.packed is None and not exists(file_of(entry))
 
 
 def find_missing_takes(performer: Performer, folder: AnyPath) -> list[str]:

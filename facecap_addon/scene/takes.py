@@ -13,14 +13,15 @@ from bpy.types import Scene
 
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
-from ..core.files import AnyPath, refuse_overwriting
+from ..core.files import AnyPath, exists, refuse_overwriting
+from ..core.names import is_text
 from ..core.streams import BODY
 from ..core.take import Take
 from ..formats import take_file
 from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
 from . import journal, revision
-from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group
+from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group, check_version, scene_of
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
 
@@ -54,7 +55,7 @@ def takes_folder(scene: Scene) -> Path:
 
 def file_of(entry: FaceCapTake) -> Path:
     path = blender_path(entry.path)
-    return path if path.exists() or not entry.last_seen else Path(entry.last_seen)
+    return path if exists(path) or not entry.last_seen else Path(entry.last_seen)
 
 
 def require_take(performer: Performer) -> FaceCapTake:
@@ -74,7 +75,7 @@ def load_take(entry: FaceCapTake) -> Take:
 
 
 def _read(path: Path, options: ReadOptions) -> Take:
-    if not path.is_file():
+    if not (exists(path) and path.is_file()):
         return read_take(path, options)
     stamps = (own.stat() for own in (path, path.parent))  # The folder may gain a neutral pose.
     return _read_once(path, options, *((stamp.st_mtime_ns, stamp.st_ctime_ns, stamp.st_size) for stamp in stamps))
@@ -98,7 +99,10 @@ def listed_files() -> Iterator[Path]:
 
 def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake:
     """List a file, take folder or zip as one of the performer's takes. It stays where it is."""
+    check_version(scene_of(performer))
     file, options = blender_path(path), read_options(**reading)
+    if not is_text(str(file)):
+        raise FaceCapError(f"{str(file)!r}: Blender cannot store this path, which is not UTF-8. Rename it")
     take = _read(file, replace(options, corrections=Corrections()))
     entry = _list(performer, file, take.duration, BODY in take.streams, uuid4().hex)
     for name in ("rate", "timecode_base", "subject"):

@@ -8,7 +8,7 @@ from bpy.types import Context, Event, Operator
 
 from ..core.errors import FaceCapError
 from ..scene import revision
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, version_problem
 from ..scene.properties import FaceCapPerformer as Performer
 
 
@@ -26,7 +26,7 @@ class FaceCapOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if obstacle := cls.obstacle(context):
+        if obstacle := version_problem(context.scene) or cls.obstacle(context):
             cls.poll_message_set(obstacle)
         return not obstacle
 

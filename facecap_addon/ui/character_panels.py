@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ..scene import live
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, version_problem
 from ..scene.properties import settings_of
 from ..scene.take_files import recoverable_takes
 from .rig_panels import offer_auto_rig
@@ -23,6 +23,9 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
+        if problem := version_problem(context.scene):
+            paragraph(layout, problem, "ERROR")
+            return
         if found := recoverable_takes():
             box = layout.box()
             paragraph(

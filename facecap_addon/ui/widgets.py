@@ -9,7 +9,7 @@ from bpy.types import Context, Panel, UILayout, UIList
 
 from ..core.corrections import Corrections
 from ..core.status import Status
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, version_problem
 from ..scene.properties import FaceCapPerformer as Performer
 
 _PIXELS_PER_LETTER = 6.4
@@ -27,7 +27,7 @@ class PerformerPanel(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return active_performer() is not None
+        return active_performer() is not None and not version_problem(context.scene)
 
     def draw(self, context: Context) -> None:
         performer = active_performer()

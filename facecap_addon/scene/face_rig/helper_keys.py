@@ -10,7 +10,7 @@ from typing import Any
 from ..targets import is_driven
 
 AXES = "XYZ"
-_IN_BETWEEN = re.compile(r"(.+)@([1-9]\d?)")
+_IN_BETWEEN = re.compile(r"(.+)@([1-9][0-9]?)", re.DOTALL)
 _OFFSET = re.compile(r"\w+\.offset[XYZ]")
 
 
@@ -37,8 +37,8 @@ def action_of(name: str) -> str:
 
 def leaders_of(name: str, names: Collection[str]) -> list[str]:
     """Those of a mesh's keys that this one follows."""
-    leaders = name.split("+") if "+" in name else [action_of(name)]
-    return leaders if name not in leaders and all(leader in names for leader in leaders) else []
+    readings = name.split("+"), [action_of(name)]
+    return next((own for own in readings if name not in own and all(leader in names for leader in own)), [])
 
 
 def link_helpers(keys: Any, again: Collection[str] = ()) -> None:

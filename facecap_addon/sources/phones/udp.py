@@ -99,11 +99,19 @@ class UdpSource:
     def _route(self, sender: Address, readings: list[Reading]) -> list[Stream]:
         streams = []
         for reading in readings:
-            if reading.subject not in self._feeds and len(self._feeds) < MAX_SUBJECTS:
+            if reading.subject not in self._feeds and self._make_room(reading.arrival):
                 self._feeds[reading.subject] = Feed(reading.subject, sender)
             if feed := self._feeds.get(reading.subject):
                 streams += feed.samples(feed.lock.admit(sender, reading))
         return streams
+
+    def _make_room(self, time: float) -> bool:
+        """For a new subject. Without this, a burst of garbled names would shut out every phone that came later."""
+        if len(self._feeds) >= MAX_SUBJECTS:
+            quietest = min(self._feeds, key=lambda subject: self._feeds[subject].heard_at)
+            if self._feeds[quietest].heard_at < time - _SILENCE_SECONDS:
+                del self._feeds[quietest]
+        return len(self._feeds) < MAX_SUBJECTS
 
     def _complete_after_silence(self, time: float) -> list[Stream]:
         streams = [s for sender, decoder in self._decoders.items() for s in self._route(sender, decoder.idle(time))]

@@ -1,0 +1,177 @@
+"""Every parser of ours, with seeds and with what must hold for any input. tools/fuzz.py and its findings share this.
+
+A parser takes bytes and a scratch folder. It may raise FaceCapError, and nothing else.
+"""
+
+import json
+import struct
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from facecap_addon.core.errors import FaceCapError
+from facecap_addon.core.streams import BODY, FACE, Stream
+from facecap_addon.formats import action_library, obj, record, take_file, vrm
+from facecap_addon.formats.documents import own_calibration, read_document, to_json, write_document
+from facecap_addon.formats.landmarks import Landmarks
+from facecap_addon.formats.takes import read_take
+from facecap_addon.pipeline.calibration import Calibration
+from facecap_addon.pipeline.mapper import Mapper
+from facecap_addon.pipeline.mapping import RigMapping
+from facecap_addon.pipeline.offline import frame_times, perform
+from facecap_addon.pipeline.performance import Tuning
+from facecap_addon.pipeline.quality import assess
+from facecap_addon.solve.body.offline import solve_take
+from facecap_addon.sources.phones import udp
+from facecap_addon.sources.phones.feed import Feed
+from facecap_addon.sources.phones.protocol import Malformed
+from facecap_addon.sources.synthetic import synthetic_take
+from tests import apps
+from tests.formats import test_body_files as bodies
+
+STORED = Path(__file__).parents[1] / "stored"
+BREAK = b"\n~~\n"
+"""Parts the packets or blocks of one input."""
+
+
+def block(text, data=b""):
+    """With true checksums, which a fuzzer would never hit."""
+    text = text if isinstance(text, bytes) else json.dumps(text).encode()
+    sizes = struct.pack("<II", len(text), len(data))
+    return record.MARKER + sizes + struct.pack("<II", crc32(sizes), crc32(text + data)) + text + data
+
+
+def saved(data, folder):
+    (folder / "input").write_bytes(data)
+    return folder / "input"
+
+
+def take(data, folder):
+    """What opens must also bake, to numbers."""
+    found = read_take(saved(data, folder))
+    "".join([*found.warnings, *assess(found).lines(), *found.dead_channels()]).encode()
+    assert np.isfinite([found.rate, found.lead_in]).all()
+    times = frame_times(found, 30)[:100]
+    performance = perform(found, Tuning(own_calibration(found) or Calibration()), times)
+    assert performance.face is None or np.isfinite(performance.face.values).all()
+    assert performance.head is None or np.isfinite(performance.head).all()
+    if BODY in found.streams and found.duration < 10:
+        lengths = found.meta.get("body_lengths")
+        assert np.isfinite(solve_take(found, times, lengths=lengths and np.array(lengths)).turns).all()
+
+
+def blocks(data, folder):
+    parts = data.split(BREAK)
+    take(b"".join(map(block, parts[::2], parts[1::2])), folder)
+
+
+def records(data, _folder):
+    """Arriving in two pieces, as over the link, changes nothing."""
+    whole, first = record.decode(data), record.decode(data[: len(data) // 2])
+    assert len(first.messages) + len(record.decode(data[first.consumed :]).messages) == len(whole.messages)
+
+
+def packets(data, _folder):
+    for app in udp._APPS:
+        decoder, feed, readings = app(), Feed("", ("", 0)), []
+        decoder.wants_body = True
+        for number, packet in enumerate(data.split(BREAK)):
+            with suppress(Malformed):
+                readings += decoder.decode(packet, number / 60)
+        for reading in [*readings, *decoder.idle(60)]:
+            reading.subject.encode()
+            for stream in feed.samples([reading]):
+                assert np.isfinite(stream.times).all() and not np.isinf(stream.values).any()
+                assert record.decode(record.encode(stream)).messages
+
+
+def documents(data, folder):
+    path = saved(data, folder)
+    for kind in (Calibration, Landmarks, RigMapping):
+        with suppress(FaceCapError):
+            write_document(document := read_document(kind, path), folder / "again.json")
+            if kind is RigMapping:
+                channels = [channel for row in document.rows for channel in row.channels]
+                assert np.isfinite(Mapper(document, channels)(np.full((1, len(channels)), 0.5, np.float32))).all()
+    action_library.write_library(action_library.read_library(path), folder / "again.json")
+
+
+def avatar(data, folder):
+    path = saved(data if data[:4] == b"glTF" else struct.pack("<4s8xI4s", b"glTF", len(data), b"JSON") + data, folder)
+    for mesh, meanings in vrm.key_meanings(path).items():
+        for name, keys in meanings.items():
+            (mesh + name).encode()
+            assert np.isfinite(np.array([*keys.values()], np.float32) + 0).all()
+    "".join(vrm.humanoid_bones(path).values()).encode()
+
+
+def mesh(data, folder):
+    points, triangles = obj.read_obj(saved(data, folder))
+    assert np.isfinite(points[triangles].astype(np.float32)).all()
+
+
+def _take_seeds():
+    frames = apps.one_channel_at_a_time()[-3:]
+    audio = {"exportFps": 30, "facsNames": ["jawOpen", "eyeBlinkLeft"], "weightMat": [[0, 1], [0.5, 0]], "trackpath": "a"}
+    texts = [
+        "time,jawOpen,eyeBlinkLeft,headYaw\n0,0.1,0,3\n0.03,0.4,1,5\n0.06,,,\n0.1,0.2,0,1\n",
+        'Title\n"time";"jawOpen"\n0,0;0,5\n0,1;NA\n0,2;1\n',
+        "frame, face_id, timestamp, confidence, success, pose_Rx, pose_Ry, pose_Rz, AU01_r, AU45_r\n"
+        "1, 0, 0.0, 0.9, 1, 0.1, 0, 0, 1.5, 0\n2, 0, 0.03, 0.9, 1, 0.1, 0, 0, 2, 1\n",
+        ",timeCode,blendShapes.JawOpen,blendShapes.EyeBlinkLeft\n0,0.0,0.1,0\n1,0.033,0.2,1\n",
+        json.dumps(audio),
+        *(apps.live_link_csv(frames), apps.face_cap_txt(frames)),
+        *(bodies.joint_csv(), bodies.kimore(), bodies.kinectron(), bodies.ntu({1: 2}, {1: 2.1})),
+    ]
+    return [text.encode() for text in texts]
+
+
+def _block_seeds():
+    meta = {"calibration": json.loads((STORED / "calibration_1.json").read_text()), "corrections": {"invert_yaw": True}}
+    meta |= {"lead_in": 0, "body_lengths": [0.2] * 25, "footage": "a.mp4", "footage_rate": 0}
+    own = {name: stream.rows(slice(4)) for name, stream in synthetic_take(with_body=True).streams.items()}
+    own[FACE] = own[FACE].select(["jawOpen", "eyeBlinkLeft"])
+    own["mesh"] = Stream.sample("mesh", (), 0, np.ones((2, 3)))
+
+    def parts(encoded):
+        end = 20 + struct.unpack_from("<I", encoded, 4)[0]
+        return encoded[20:end], encoded[end:]
+
+    choices = ([FACE], ["head"], [FACE, "head", "mesh", "mesh"], [BODY, "stance"])
+    takes = [[take_file.header(meta), *(record.encode(own[name]) for name in names)] for names in choices]
+    return [BREAK.join(part for encoded in each for part in parts(encoded)) for each in takes]
+
+
+def _packet_seeds():
+    frames = apps.one_channel_at_a_time()[-2:]
+    bones = ("Hips", "Spine", "Head", "LeftUpperArm", "LeftLowerArm", "LeftHand", "LeftUpperLeg", "RightUpperLeg")
+    body = apps.osc(*(("/VMC/Ext/Bone/Pos", bone, 0.0, 0.25, 0.0, 0.0, 0.0, 0.0, 1.0) for bone in bones))
+    return [BREAK.join([body, body]), *(BREAK.join(map(app, frames)) for app in apps.APPS.values())]
+
+
+def _document_seeds():
+    landmarks = to_json(Landmarks({"chin": (0, 0, 1)}, "Head", tuple(map(tuple, np.eye(4).tolist()))))
+    return [json.dumps(landmarks).encode(), *(path.read_bytes() for path in sorted(STORED.glob("*.json")))]
+
+
+def _avatar_seeds():
+    group = {"name": "A", "presetName": "a", "binds": [{"mesh": 0, "index": 0, "weight": 100}]}
+    old = {"blendShapeMaster": {"blendShapeGroups": [group]}, "humanoid": {"humanBones": [{"bone": "head", "node": 0}]}}
+    new = {"expressions": {"preset": {"aa": {"morphTargetBinds": [{"node": 0, "index": 0, "weight": 1}]}}}}
+    new["humanoid"] = {"humanBones": {"head": {"node": 0}}}
+    common = {"nodes": [{"name": "N", "mesh": 0}]}
+    common["meshes"] = [{"name": "M", "primitives": [{"extras": {"targetNames": ["K"]}}]}]
+    return [json.dumps({**common, "extensions": own}).encode() for own in ({"VRM": old}, {"VRMC_vrm": new})]
+
+
+SEEDS = {
+    take: _take_seeds,
+    blocks: _block_seeds,
+    records: lambda: [(STORED / "version_1.take").read_bytes()],
+    packets: _packet_seeds,
+    documents: _document_seeds,
+    avatar: _avatar_seeds,
+    mesh: lambda: [b"v 0 0 0\nv 1 0 0\nv 0 1.5 0\nv 1 1 0\nf 1/1 2/2 3/3 -1\n"],
+}
