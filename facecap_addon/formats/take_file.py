@@ -1,7 +1,7 @@
 """Our own `.take`: a header block, then blocks of samples, appended as they come."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,17 +29,21 @@ def header(meta: Mapping[str, Any]) -> bytes:
 
 
 def encode(take: Take) -> bytes:
-    return b"".join([header(take.meta), *(block for stream in take.streams.values() for block in _blocks(stream))])
+    return b"".join(_blocks(take))
 
 
-def _blocks(stream: Stream) -> list[bytes]:
-    """A dense mesh gets fewer samples to a block, since a reader skips one that is too large."""
-    step = min(_SAMPLES_PER_BLOCK, _BYTES_PER_BLOCK // (stream.values[:1].nbytes or 1) + 1)
-    return [record.encode(stream.rows(slice(start, start + step))) for start in range(0, len(stream), step)]
+def _blocks(take: Take) -> Iterator[bytes]:
+    yield header(take.meta)
+    for stream in take.streams.values():
+        # Fewer of a dense mesh, whose block would be larger than a reader accepts.
+        step = min(_BYTES_PER_BLOCK // (stream.values[:1].nbytes + 1) + 1, _SAMPLES_PER_BLOCK)
+        for start in range(0, len(stream), step):
+            yield record.encode(stream.rows(slice(start, start + step)))
 
 
 def write(take: Take, path: Path) -> None:
-    path.write_bytes(encode(take))
+    with path.open("wb") as file:
+        file.writelines(_blocks(take))
 
 
 def is_empty(path: Path) -> bool:

@@ -21,6 +21,7 @@ from . import (
     live_operators,
     live_panels,
     long_work,
+    mesh_tools,
     overlay,
     point_operators,
     presets,
@@ -54,6 +55,7 @@ CLASSES: tuple[Any, ...] = (
     *live_panels.CLASSES,
     *body_panels.CLASSES,
     *take_panels.CLASSES,
+    *mesh_tools.CLASSES,
 )
 
 _undo = ExitStack()
