@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["facecap_addon"]):
     from facecap_addon.core.errors import FaceCapError
 
 _NUMBERS = [0, -1, 1, 2, 0.5, 1e-9, 1e-40, 1e-320, 9e5, 1e9, 1e29, 3e38, 1e300, nan, inf, -inf]
-_VALUES = [*_NUMBERS, 10**400, None, True, "", "x", "\ud800", "\0", [], {}, [[]], [0], {"": 0}]
+_VALUES: list[Any] = [*_NUMBERS, 10**400, None, True, "", "x", "\ud800", "\0", [], {}, [[]], [0], {"": 0}]
 _NUMBER = re.compile(rb"-?\d[\d.]*")
 
 

@@ -22,6 +22,8 @@ def about_file(path: Path) -> Iterator[None]:
         yield
     except FaceCapError as error:
         raise FaceCapError(f"{path}: {error}") from error
+    except MemoryError as error:
+        raise FaceCapError(f"{path}: There is not enough memory for it. Close other programs, or split it") from error
     except OSError as error:
         cause = error.strerror or error
         raise FaceCapError(f"{path}: {cause}. Check the path, its permissions and the free disk space") from error

@@ -14,6 +14,7 @@ from .streams import BODY, FACE, HEAD, MESH, Floats, Stream
 HEAD_OFF = "headYaw, headPitch and headRoll are always 0. If the head should move, turn on Head Rotation in the app"
 _MAIN_STREAMS = (FACE, BODY, HEAD, MESH)
 MAX_HOURS = 12
+MAX_RATE = 100_000
 SHORTEST_SILENCE = 0.25
 """Seconds without a sample that count as a gap, rather than as dropped frames."""
 
@@ -69,18 +70,27 @@ def make_take(
     streams: Iterable[Stream], format: str = "", meta: Mapping[str, Any] | None = None, warnings: Iterable[str] = ()
 ) -> Take:
     """Put samples in order, drop repeats, and count time from the first."""
-    ordered = {stream.name: _in_order(stream) for stream in streams if len(stream)}
-    if ordered.keys().isdisjoint(_MAIN_STREAMS):
+    given = {stream.name: stream for stream in streams if len(stream)}
+    if given.keys().isdisjoint(_MAIN_STREAMS):
         raise FaceCapError("It holds no samples. Record or export the take again")
-    start = min(stream.times[0] for stream in ordered.values())
-    rebased = {name: replace(stream, times=stream.times - start) for name, stream in ordered.items()}
+    start = min(stream.times.min() for stream in given.values())
+    rebased = {name: _in_order(replace(stream, times=stream.times - start)) for name, stream in given.items()}
     meta = dict(meta or {})
     if "lead_in" in meta:
         meta["lead_in"] += float(start)
     take = Take(rebased, format, meta, tuple(warnings))
     if not take.duration <= MAX_HOURS * 3600:
         raise FaceCapError(f"It lasts longer than {MAX_HOURS} hours. Check that its times are in seconds, or split it")
+    if not abs(take.lead_in) <= MAX_HOURS * 3600:
+        raise FaceCapError(f"Its samples lie over {MAX_HOURS} hours from its start, so it is damaged. Record it again")
+    if any(map(_is_too_fast, rebased.values())):
+        raise FaceCapError(f"It has over {MAX_RATE:,} samples a second. Check its rate, and that its times are seconds")
     return take
+
+
+def _is_too_fast(stream: Stream) -> bool:
+    """Filters are as wide as a tenth of a second has samples."""
+    return len(stream) > 1 and bool((np.diff(stream.times) < 1 / MAX_RATE).mean() >= 0.5)
 
 
 def _in_order(stream: Stream) -> Stream:

@@ -12,6 +12,8 @@ from typing import IO
 
 from ..core.errors import FaceCapError, about_file
 from ..core.files import safe_stem, written_whole
+from .reading import MAX_TEXT_BYTES
+from .record import MARKER
 
 MAX_FILE_BYTES = 8 << 30
 MAX_ZIPPED_BYTES = 1 << 30
@@ -59,6 +61,13 @@ class Member:
 
     def read(self) -> bytes:
         with self.open() as file:
+            if not self.inside and self.path.stat().st_size > MAX_TEXT_BYTES:
+                # A video that was chosen by mistake is refused before it fills the memory.
+                if MARKER not in file.read(1 << 16):
+                    raise FaceCapError(
+                        f"Only a .take may have over {MAX_TEXT_BYTES >> 30} GB. Split it, or choose another"
+                    )
+                file.seek(0)
             return file.read()
 
     def as_file(self, folder: Path) -> Path:

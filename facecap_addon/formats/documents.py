@@ -85,7 +85,11 @@ def build(kind: Any, value: Any, where: str) -> Any:
         return tuple(build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
     if kind is float and type(value) in (int, float) and abs(value) <= LARGEST_NUMBER:
         return float(value)
-    if (origin is Literal and value in arguments) or (kind is bool and type(value) is bool) or (kind is str and is_text(value)):
+    if (
+        (origin is Literal and value in arguments)
+        or (kind is bool and type(value) is bool)
+        or (kind is str and is_text(value))
+    ):
         return value
     raise FaceCapError(f"{where} cannot be {json.dumps(value)[:40]}. Mend it, or save the file again")
 

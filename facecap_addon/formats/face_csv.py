@@ -1,6 +1,7 @@
 """The face CSV: `time`, one column per channel, then the head's angles in degrees. See docs/formats.md."""
 
 import csv
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -21,6 +22,8 @@ NAME = "Face CSV"
 ANGLES = ("headYaw", "headPitch", "headRoll")
 
 _LARGEST_WEIGHT = 5
+# A row is one line; and a spreadsheet that splits at semicolons must not find a formula in a key's name.
+_ENDS_A_CELL = re.compile(r"[^\S \xa0\u3000]|;(?=[=+@-])")
 _TIME_NAMES = (["time"], ["time", "s"], ["time", "sec"], ["time", "seconds"], ["seconds"])
 _COMMON_NAMES = (*WEIGHT_SPELLINGS, *zip(ANGLES, ANGLES, strict=True))
 _INDEXES = [NameIndex([*zip(names, names, strict=True), *_COMMON_NAMES]) for names in ((), KINECT_V2, KINECT_V1)]
@@ -91,6 +94,6 @@ def write(take: Take, path: Path) -> None:
         columns.append(np.degrees(rotations.to_angles(head.held_at(times)[:, :4].astype(float))))
     row_format = ",".join(["%.6f"] * len(header)) + "\n"
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerow(header)
+        csv.writer(file, lineterminator="\n").writerow(_ENDS_A_CELL.sub(" ", title) for title in header)
         # Adding 0 turns -0 into 0.
         file.writelines((row_format % tuple(row)).replace("nan", "") for row in np.hstack(columns).round(6) + 0)

@@ -12,6 +12,7 @@ from .sequences import numbered_files
 
 MAX_BYTES = 512 << 20
 MAX_SEQUENCE_VERTICES = 100_000_000
+_LARGEST_COORDINATE = 1e9
 
 _VERTEX = re.compile(rb"^[ \t]*v[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", re.MULTILINE)
 _VERTEX_OR_FACE = re.compile(rb"^[ \t]*([vf])[ \t]+([^#\r\n]*)", re.MULTILINE)
@@ -74,7 +75,7 @@ def _points(content: bytes) -> Floats:
         points = np.array(b" ".join(_VERTEX.findall(content)).split(), float).reshape(-1, 3)
     except ValueError as error:
         raise FaceCapError(_DAMAGED) from error
-    if not len(points):
+    if not len(points) or not (np.abs(points) < _LARGEST_COORDINATE).all():
         raise FaceCapError(_DAMAGED)
     return points
 

@@ -37,8 +37,6 @@ class TakeInput:
 
     @cached_property
     def lines(self) -> list[str]:
-        if len(self.data) > MAX_TEXT_BYTES:
-            raise FaceCapError(f"A text take may have up to {MAX_TEXT_BYTES >> 30} GB. Split it into shorter takes")
         return self.data.decode("utf-8-sig", errors="replace").splitlines(keepends=True)
 
 

@@ -76,7 +76,7 @@ def decode(buffer: bytes) -> Decoded:
             break
         elif (message := _decode_body(buffer[body:end], text_size, checksum)) is None:
             # If it lost bytes, the next block begins inside it. Looking there only once keeps the time linear.
-            if start >= searched_to and not buffer.startswith(MARKER, end):
+            if start >= searched_to and not MARKER.startswith(buffer[end : end + len(MARKER)]):
                 searched_to, end = end, min(end, _next_marker(buffer, start))
             result.damaged += end - start
         else:

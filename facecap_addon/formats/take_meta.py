@@ -23,6 +23,11 @@ def _are_lengths(value: Any) -> bool:
     return is_one_each and all(_is_number(length, 0, _LONGEST_BONE_METERS) for length in value)
 
 
+def _are_triangles(value: Any) -> bool:
+    is_triples = isinstance(value, list) and len(value) % 3 == 0
+    return is_triples and all(type(corner) is int and 0 <= corner < 1 << 31 for corner in value)
+
+
 def _is_path(value: Any) -> bool:
     return "\0" not in build(str, value, "Its name")
 
@@ -32,6 +37,8 @@ _CHECKS: dict[str, Callable[[Any], object]] = {
     "corrections": lambda value: build(Corrections, value, "corrections"),
     "lead_in": lambda value: _is_number(value, -MAX_HOURS * 3600, MAX_HOURS * 3600),
     "body_lengths": _are_lengths,
+    "triangles": _are_triangles,
+    "mesh_unit": lambda value: _is_number(value, 1e-6, 1e6),
     "sound": _is_path,
     "footage": _is_path,
     "footage_rate": lambda value: value == 0 or _is_number(value, *_FOOTAGE_RATES),

@@ -4,17 +4,21 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from ..core.names import is_text
 from . import glb
 
 KeyMeanings = dict[str, dict[int, float]]
 """For one mesh: names, each with the numbers of the keys that it stands for and their weights."""
+
+_NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_LARGEST_WEIGHT = 1000
 
 
 def key_meanings(path: Path) -> dict[str, KeyMeanings]:
     """By the name that Blender gives each mesh. Empty for a file that has none, or none that can be understood."""
     try:
         return _meanings(glb.read(path)[0])
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except _NOT_UNDERSTOOD:
         return {}
 
 
@@ -33,7 +37,19 @@ def _meanings(document: dict[str, Any]) -> dict[str, KeyMeanings]:
     for number, mesh in enumerate(meshes):
         for index, name in enumerate(mesh["primitives"][0].get("extras", {}).get("targetNames", [])):
             found[number].setdefault(name, {index: 1.0})
-    return {meshes[number].get("name") or f"Mesh_{number}": meanings for number, meanings in found.items()}
+    return {_text(meshes[number].get("name") or f"Mesh_{number}"): _checked(own) for number, own in found.items()}
+
+
+def _checked(meanings: KeyMeanings) -> KeyMeanings:
+    if not all(abs(weight) <= _LARGEST_WEIGHT for keys in meanings.values() for weight in keys.values()):
+        raise ValueError("an impossible weight")
+    return {_text(name): keys for name, keys in meanings.items()}
+
+
+def _text(value: Any) -> str:
+    if not is_text(value):
+        raise TypeError("not a name")
+    return value
 
 
 def humanoid_bones(path: Path) -> dict[str, str]:
@@ -42,6 +58,7 @@ def humanoid_bones(path: Path) -> dict[str, str]:
         document = glb.read(path)[0]
         old, new = (document["extensions"].get(name, {}).get("humanoid", {}) for name in ("VRM", "VRMC_vrm"))
         bones = {entry["bone"]: entry for entry in old.get("humanBones", [])} | new.get("humanBones", {})
-        return {name[0].upper() + name[1:]: document["nodes"][entry["node"]]["name"] for name, entry in bones.items()}
-    except (ValueError, LookupError, TypeError, AttributeError):
+        nodes = {name: document["nodes"][entry["node"]] for name, entry in bones.items()}
+        return {name[0].upper() + name[1:]: _text(node["name"]) for name, node in nodes.items()}
+    except _NOT_UNDERSTOOD:
         return {}

@@ -24,7 +24,7 @@ _LEAST_HEAD_SPIKE, _LEAST_HEAD_NOISE = 0.04, 0.001
 
 def frame_times(take: Take, fps: float, until: float = 0) -> Floats:
     """To the take's end, or to `until` where that is later."""
-    return np.arange(round((take.lead_in + max(take.duration, until)) * fps) + 1) / fps - take.lead_in
+    return np.arange(round(max(take.lead_in + max(take.duration, until), 0) * fps) + 1) / fps - take.lead_in
 
 
 def perform(take: Take, tuning: Tuning, times: Floats) -> Performance:

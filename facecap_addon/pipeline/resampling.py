@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.streams import Flags, Floats
+from ..core.take import MAX_RATE
 
 _LEAST_THINNING = 1.2
 _LOBES = 2
@@ -14,8 +15,8 @@ _LEAST_CLOSURE = 0.15
 
 
 def usual_step(times: Floats) -> float:
-    """Seconds; infinite for a single sample."""
-    return float(np.median(np.diff(times))) if len(times) > 1 else np.inf
+    """Seconds; infinite for a single sample. Filters are sized by it, so it has a floor."""
+    return max(float(np.median(np.diff(times))), 1 / MAX_RATE) if len(times) > 1 else np.inf
 
 
 def interpolate(times: Floats, known_times: Floats, values: Floats) -> Floats:

@@ -17,7 +17,7 @@ from ..pipeline.bone_names import find_named
 from ..pipeline.mapping import JOINTS, BodyBone, BoneOffset, Joint, Points, RigMapping, Row
 from .body_map import map_body
 from .character import Character, character_of, key_names
-from .performers import blender_path, check_version, scene_of, from_group, to_group
+from .performers import blender_path, check_version, from_group, scene_of, to_group
 from .properties import FaceCapPerformer as Performer
 from .table_properties import editing_alone
 

@@ -113,7 +113,9 @@ def save_blend(path: Path) -> None:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(beside), copy=True, compress=True)
         except RuntimeError as error:
-            raise FaceCapError(f"Blender cannot save it ({operator_cause(error)}). Check the free disk space") from error
+            raise FaceCapError(
+                f"Blender cannot save it ({operator_cause(error)}). Check the free disk space"
+            ) from error
         beside.replace(scratch)
 
 

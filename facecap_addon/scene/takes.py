@@ -22,7 +22,17 @@ from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
 from . import journal, revision
 from .mappings import add_key_rows
-from .performers import PerformerKey, active_item, blender_path, corrections_of, find_performer, key_of, to_group, check_version, scene_of
+from .performers import (
+    PerformerKey,
+    active_item,
+    blender_path,
+    check_version,
+    corrections_of,
+    find_performer,
+    key_of,
+    scene_of,
+    to_group,
+)
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake, settings_of
 

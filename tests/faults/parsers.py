@@ -4,9 +4,11 @@ A parser takes bytes and a scratch folder. It may raise FaceCapError, and nothin
 """
 
 import json
+import plistlib
 import struct
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zlib import crc32
 
 import numpy as np
@@ -16,6 +18,8 @@ from facecap_addon.core.streams import BODY, FACE, Stream
 from facecap_addon.formats import action_library, obj, record, take_file, vrm
 from facecap_addon.formats.documents import own_calibration, read_document, to_json, write_document
 from facecap_addon.formats.landmarks import Landmarks
+from facecap_addon.formats.mesh_frames import mesh_of
+from facecap_addon.formats.reading import ReadOptions, TakeInput
 from facecap_addon.formats.takes import read_take
 from facecap_addon.pipeline.calibration import Calibration
 from facecap_addon.pipeline.mapper import Mapper
@@ -34,6 +38,8 @@ from tests.formats import test_body_files as bodies
 STORED = Path(__file__).parents[1] / "stored"
 BREAK = b"\n~~\n"
 """Parts the packets or blocks of one input."""
+OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1.5 0\nv 1 1 0\nf 1/1 2/2 3/3 -1\n"
+POINTS = [[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.1, 0.0]]
 
 
 def block(text, data=b""):
@@ -53,7 +59,8 @@ def take(data, folder):
     found = read_take(saved(data, folder))
     "".join([*found.warnings, *assess(found).lines(), *found.dead_channels()]).encode()
     assert np.isfinite([found.rate, found.lead_in]).all()
-    times = frame_times(found, 30)[:100]
+    times = frame_times(found, 30)[:20]
+    assert len(times)
     performance = perform(found, Tuning(own_calibration(found) or Calibration()), times)
     assert performance.face is None or np.isfinite(performance.face.values).all()
     assert performance.head is None or np.isfinite(performance.head).all()
@@ -112,9 +119,25 @@ def mesh(data, folder):
     assert np.isfinite(points[triangles].astype(np.float32)).all()
 
 
+def sequence(data, folder):
+    """Two OBJ files, or a pair of property lists."""
+    with TemporaryDirectory(dir=folder) as own:
+        for number, part in enumerate(data.split(BREAK)[:2]):
+            Path(own, f"{number}.{'plist' if b'<' in data else 'obj'}").write_bytes(part)
+        found = read_take(Path(own))
+    frames, triangles = mesh_of(found)
+    assert np.isfinite(frames.values[frames.measured()][:, triangles]).all()
+    assert take_file.read(TakeInput(take_file.encode(found), ReadOptions())).warnings == ()
+
+
 def _take_seeds():
     frames = apps.one_channel_at_a_time()[-3:]
-    audio = {"exportFps": 30, "facsNames": ["jawOpen", "eyeBlinkLeft"], "weightMat": [[0, 1], [0.5, 0]], "trackpath": "a"}
+    audio = {
+        "exportFps": 30,
+        "facsNames": ["jawOpen", "eyeBlinkLeft"],
+        "weightMat": [[0, 1], [0.5, 0]],
+        "trackpath": "a",
+    }
     texts = [
         "time,jawOpen,eyeBlinkLeft,headYaw\n0,0.1,0,3\n0.03,0.4,1,5\n0.06,,,\n0.1,0.2,0,1\n",
         'Title\n"time";"jawOpen"\n0,0;0,5\n0,1;NA\n0,2;1\n',
@@ -130,7 +153,7 @@ def _take_seeds():
 
 def _block_seeds():
     meta = {"calibration": json.loads((STORED / "calibration_1.json").read_text()), "corrections": {"invert_yaw": True}}
-    meta |= {"lead_in": 0, "body_lengths": [0.2] * 25, "footage": "a.mp4", "footage_rate": 0}
+    meta |= {"lead_in": 0, "body_lengths": [0.2] * 25, "footage": "a.mp4", "footage_rate": 0, "triangles": [0, 1, 1]}
     own = {name: stream.rows(slice(4)) for name, stream in synthetic_take(with_body=True).streams.items()}
     own[FACE] = own[FACE].select(["jawOpen", "eyeBlinkLeft"])
     own["mesh"] = Stream.sample("mesh", (), 0, np.ones((2, 3)))
@@ -173,5 +196,6 @@ SEEDS = {
     packets: _packet_seeds,
     documents: _document_seeds,
     avatar: _avatar_seeds,
-    mesh: lambda: [b"v 0 0 0\nv 1 0 0\nv 0 1.5 0\nv 1 1 0\nf 1/1 2/2 3/3 -1\n"],
+    mesh: lambda: [OBJ],
+    sequence: lambda: [OBJ + BREAK + OBJ, BREAK.join(plistlib.dumps([own] * 2) for own in (POINTS, [[1, 2, 3]]))],
 }

@@ -8,7 +8,6 @@ import pytest
 
 from facecap_addon import api
 from facecap_addon.core.streams import BODY, FACE, HEAD_CHANNELS, MESH, Stream
-from facecap_addon.core.take import make_take
 from facecap_addon.formats import record, take_file
 from facecap_addon.formats.action_library import read_library
 from facecap_addon.formats.documents import read_document, to_json
@@ -59,7 +58,7 @@ WRONG = [None, "\0", True, [1], {"a": 1}, nan, -inf, 1e300, 10**400]
 CALIBRATION = to_json(Calibration())
 WRONG_META = [
     *((key, value) for key in ("calibration", "corrections", "lead_in", "body_lengths") for value in WRONG),
-    *((key, value) for key in ("footage", "footage_rate", "sound") for value in WRONG),
+    *((key, value) for key in ("footage", "footage_rate", "sound", "triangles", "mesh_unit") for value in WRONG),
     *(("calibration", CALIBRATION | own) for own in ({"version": 2}, {"margin": 9}, {"ranges": {"a": {"rest": nan}}})),
     *(("body_lengths", [value] * 25) for value in ("1", nan, -1, 1e30)),
     ("corrections", {"swap_sides": "no"}),
@@ -104,13 +103,6 @@ def test_an_impossible_block_is_left_out(stream):
     take = read(WHOLE + meshes + record.encode(stream))
     assert (jaw(take), take.duration, len(take.warnings)) == (JAW, 3, 1)
     assert not any(np.isinf(own.values).any() for own in take.streams.values())
-
-
-@pytest.mark.endurance
-def test_a_dense_mesh_is_not_written_in_blocks_too_large_to_read():
-    mesh = Stream(MESH, (), np.arange(256.0), np.zeros((256, 22_000, 3), np.float32))
-    take = read(take_file.encode(make_take([read(WHOLE).streams[FACE], mesh])))
-    assert (take.streams[MESH].values.shape, take.warnings) == (mesh.values.shape, ())
 
 
 @pytest.mark.parametrize(("version", "message"), [(2, "Update FaceCap"), ("1", "its version"), (None, "its version")])

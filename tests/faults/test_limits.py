@@ -93,7 +93,7 @@ CASES = {
     "header line": (holding("\n".join(["title"] * 60 + ["time,jawOpen", "0,0"])), INFO, "not a take"),
     "header width": (holding(lambda: "time,jawOpen" + ",x" * 5_000_000 + "\n0,0\n"), INFO, "not a take"),
     "number": (holding("time,jawOpen\n0,1e31\n1,0\n"), INFO, "ine 2"),
-    "step": (holding("time,jawOpen\n0,0\n5,0\n10,0\n"), INFO, "--rate"),
+    "step": (holding("time,jawOpen\n" + "".join(f"{5 * n},0\n" for n in range(11))), INFO, "--rate"),
     "weight": (holding(json.dumps({"facsNames": ["jawOpen"], "exportFps": 30, "weightMat": [[2e6]]})), INFO, "xport"),
     "joint": (holding(joint_csv().replace("0.5,", "500,")), INFO, "100 m"),
     "people": (holding(ntu(dict.fromkeys(range(1, 66), 2))), INFO, "64 people"),
@@ -102,6 +102,8 @@ CASES = {
     "library": (holding("{}", (16 << 20) + 1), "action_library.read_library(path)", "16 MB"),
     "obj": (holding("v 0 0 0\n", (512 << 20) + 1), "obj.read_obj(path)", "512 MB"),
     "obj folder": (many_meshes, "obj.read_obj_sequence(path)", "100,000,000 vertices"),
+    "mesh": (holding("v 0 0 0\n" * 500_001), "take_info(path.rename(path.with_suffix('.obj')))", "500,000 vertices"),
+    "plist": (holding("<plist><array><array><array><real>", GB + 1), INFO, "1 GB"),
     "bvh": (holding(joint_csv()), "convert_take(path, path.with_suffix('.bvh'), fps=1e9)", "lower --fps"),
 }
 

@@ -27,6 +27,7 @@ from tests.rigs import bake_file, degrees_between, effects, make_armature, make_
 from tests.support import free_port, wait_until, write_csv
 
 NAMES = ['a"b\'c"]', "../a/b\\c\\", "=1+1,@x", "笑い وجه 🙂", "<script>&{%s}", "two\nlines. "]
+KEYS = [*(f"key:{name}" for name in NAMES[:-1]), "key:two\nlines;=1"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -90,7 +91,7 @@ def test_subjects_and_slates_make_files_inside_the_takes_folder(blender, tmp_pat
 
 @pytest.fixture
 def odd_take(tmp_path):
-    channels = ("jawOpen", *NAMES)
+    channels = ("jawOpen", *NAMES, *KEYS)
     face = Stream(FACE, channels, np.arange(3.0), np.tile(np.float32([[0], [1], [0]]), len(channels)), NAMES[2])
     take_file.write(make_take([face], meta={"performer": NAMES[2]}), tmp_path / "=odd.take")
     return tmp_path / "=odd.take"
@@ -107,8 +108,9 @@ def test_the_report_shows_names_as_text(odd_take, tmp_path):
 @pytest.mark.parametrize("format", ["", "livelinkface"])
 def test_no_name_becomes_a_formula_in_a_csv(odd_take, tmp_path, format):
     api.convert_take(odd_take, tmp_path / "a.csv", format=format)
-    header, *rows = csv.reader((tmp_path / "a.csv").read_text().splitlines())
-    assert all(cell.isalnum() for cell in header) and len(rows) == 3
+    header, *rows = csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines(keepends=True))
+    assert all(cell[0].isalpha() for cell in header) and len(rows) == 3
+    assert format or api.take_info(tmp_path / "a.csv").channels == ["jawOpen", *KEYS[:-1], "key:two lines =1"]
     assert set("".join(cell for row in rows for cell in row)) <= set("0123456789.:-")
 
 
