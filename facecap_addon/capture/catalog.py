@@ -40,8 +40,8 @@ SOURCES = {
         1,
         "Kinect v2",
         "On this Windows PC",
-        ".kinect:KinectSource",
-        ("vertices",),
+        ".kinect:open_kinect",
+        ("tracker", "vertices"),
         needs_asserts_off=True,
         has_body=True,
         sees_people=True,
@@ -71,6 +71,7 @@ SOURCES = {
 }
 
 _JOBS = {
+    "rgbd": SourceKind(0, "RGB-D Folder", "", ".depth.folder_source:FolderSource", ()),
     "footage": SourceKind(0, "Footage", "", ".camera.footage_source:FootageSource", ()),
     "portraits": SourceKind(0, "Portraits", "", ".camera.portrait_source:PortraitSource", ()),
 }

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from ..core.streams import PICTURE, PREVIEW, Stream, join
 from ..formats import record
+from ..sources.depth.view import RawDepth
 from .growing_file import GrowingFile
+from .kept_depth import KeptDepth
 
 if TYPE_CHECKING:
     from .reference_video import ReferenceVideo
@@ -38,7 +40,7 @@ class Recorder:
         self.file = GrowingFile(Path(recording.path))
         self._pending: dict[str, list[Stream]] = defaultdict(list)
         self._subject = recording.subject
-        self._video: ReferenceVideo | None = None
+        self._pictures: ReferenceVideo | KeptDepth | None = None
         self._ends_at: float | None = None
         self._flushed_at = self._synced_at = recording.start_at
 
@@ -63,11 +65,13 @@ class Recorder:
         return arrival < self._ends_at
 
     def _keep_picture(self, stream: Stream) -> None:
-        if self._video is None:
+        if self._pictures is None and isinstance(stream, RawDepth):
+            self._pictures = KeptDepth(Path(self._recording.path), stream)
+        elif self._pictures is None:
             from .reference_video import ReferenceVideo
 
-            self._video = ReferenceVideo(Path(self._recording.path), stream)
-        self._video.add(stream)
+            self._pictures = ReferenceVideo(Path(self._recording.path), stream)
+        self._pictures.add(stream)
 
     def _flush(self) -> None:
         pending, self._pending = self._pending, defaultdict(list)
@@ -75,7 +79,9 @@ class Recorder:
             self.file.append(record.encode(replace(stream, times=stream.times - self._recording.start_at)))
 
     def close(self) -> None:
-        if self._video:
-            self._video.close()
-        with closing(self.file):
-            self._flush()
+        try:
+            with closing(self.file):
+                self._flush()
+        finally:
+            if self._pictures:
+                self._pictures.close()

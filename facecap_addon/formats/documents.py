@@ -24,7 +24,8 @@ Document = TypeVar("Document", Calibration, RigMapping, Landmarks)
 
 
 def to_json(document: Document) -> dict[str, Any]:
-    return {"format": _KINDS[type(document)], "version": VERSION, **asdict(document)}
+    fields = {name: value for name, value in asdict(document).items() if name != "identity" or value}
+    return {"format": _KINDS[type(document)], "version": VERSION, **fields}
 
 
 def from_json(kind: type[Document], fields: object) -> Document:
@@ -85,11 +86,8 @@ def build(kind: Any, value: Any, where: str) -> Any:
         return tuple(build(arguments[0], item, f"{where}[{index}]") for index, item in enumerate(value))
     if kind is float and type(value) in (int, float) and abs(value) <= LARGEST_NUMBER:
         return float(value)
-    if (
-        (origin is Literal and value in arguments)
-        or (kind is bool and type(value) is bool)
-        or (kind is str and is_text(value))
-    ):
+    is_plain = (kind is bool and type(value) is bool) or (kind is str and is_text(value))
+    if is_plain or kind is Any or (origin is Literal and value in arguments):
         return value
     raise FaceCapError(f"{where} cannot be {json.dumps(value)[:40]}. Mend it, or save the file again")
 
