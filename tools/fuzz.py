@@ -59,7 +59,10 @@ def _mutated(data: bytes, longest: int, seed: int) -> bytes:
         return atheris.Mutate(data, longest)
     parts = data.split(parsers.BREAK)
     index = random.randrange(len(parts))
-    parts[index] = _mutated_part(parts[index], random)
+    lines = parts[index].split(b"\n") if parts[index].startswith(b'{"') else [parts[index]]
+    line = random.randrange(len(lines))
+    lines[line] = _mutated_part(lines[line], random)
+    parts[index] = b"\n".join(lines)
     return parsers.BREAK.join(parts)[:longest]
 
 

@@ -13,6 +13,7 @@ NAME = "intrinsic.json"
 _LAYOUT = "It needs width, height and intrinsic_matrix: [fx, 0, 0, 0, fy, 0, cx, cy, 1], in pixels"
 _NARROWEST_DEGREES, _WIDEST_DEGREES = 10, 140
 _MOST_STRETCH = 1.25
+_LONGEST_SIDE = 10_000
 
 
 def write_intrinsics(camera: Intrinsics, folder: Path) -> None:
@@ -32,7 +33,8 @@ def read_intrinsics(folder: Path) -> Intrinsics:
         raise FaceCapError(f"{NAME} cannot be read. {_LAYOUT}") from error
     if matrix[2, :2].any() and not matrix[:2, 2].any():
         raise FaceCapError(f"{NAME} lists its matrix row by row, not column by column. {_LAYOUT}")
-    if min(width, height) < 1 or not np.isfinite(matrix).all() or matrix[2].tolist() != [0, 0, 1]:
+    has_size = 1 <= width <= _LONGEST_SIDE and 1 <= height <= _LONGEST_SIDE
+    if not has_size or not np.isfinite(matrix).all() or matrix[2].tolist() != [0, 0, 1]:
         raise FaceCapError(f"{NAME} does not describe a camera. {_LAYOUT}")
     (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
     camera = Intrinsics(width, height, fx, fy, cx, cy)

@@ -10,6 +10,7 @@ from ..core.errors import FaceCapError
 from ..core.streams import MESH, Floats, Indices, Stream
 from ..core.take import Take, make_take
 from ..pipeline.calibration import Calibration
+from .body_takes import LARGEST_VALUE
 from .documents import to_json
 
 MAX_VERTICES = 500_000
@@ -42,7 +43,7 @@ def check_size(frames: int, vertices: int) -> None:
 
 def mesh_take(frames: Sequence[MeshFrame], rate: float, format: str, warnings: Iterable[str]) -> Take:
     """The commonest topology is the sequence's. Any other frame becomes a gap, with a warning."""
-    readable = [frame for frame in frames if frame.points is not None and np.isfinite(frame.points).all()]
+    readable = [frame for frame in frames if frame.points is not None and _are_numbers(frame.points)]
     if not readable:
         cause = next((f"{frame.name} {frame.problem}. " for frame in frames if frame.problem), "")
         raise FaceCapError(f"None of its frames can be read. {cause}Export the sequence again")
@@ -71,12 +72,17 @@ def as_finished() -> object:
     return to_json(Calibration("NONE"))
 
 
+def _are_numbers(points: Floats) -> bool:
+    """And small enough for a take to hold."""
+    return bool((np.abs(points) <= LARGEST_VALUE).all())
+
+
 def _problem(frame: MeshFrame, count: int, triangles: Indices) -> str:
     if frame.points is None:
         return frame.problem
     if len(frame.points) != count:
         return f"has {len(frame.points)} vertices where the others have {count}"
-    if not np.isfinite(frame.points).all() or not np.ptp(frame.points, axis=0).any():
+    if not _are_numbers(frame.points) or not np.ptp(frame.points, axis=0).any():
         return "has coordinates that are not numbers, or all the same"
     if frame.triangles is triangles or not len(frame.triangles) or not len(triangles):
         return ""

@@ -15,10 +15,12 @@ from ..core.streams import Picture
 from ..solve.depth.camera import Depth, Intrinsics
 from . import intrinsics
 from .depth_png import read_png, write_png
+from .documents import check_version
 from .sequences import PICTURES, USUAL_RATE, numbered_files, places_of
 
 DEPTH, COLOR, TIMES = "depth", "color", "times.jsonl"
-_TIMES_HEADER = {"format": "facecap-times", "version": 1}
+_TIMES_VERSION = 1
+_TIMES_HEADER = {"format": "facecap-times", "version": _TIMES_VERSION}
 
 
 class RgbdFrame(NamedTuple):
@@ -130,7 +132,8 @@ def _read_times(folder: Path, files: list[Path]) -> list[float] | None:
         return None
     with about_file(folder / TIMES):
         lines = (folder / TIMES).read_bytes().splitlines()
-    with suppress(ValueError, TypeError, KeyError, IndexError):
+    with suppress(ValueError, TypeError, KeyError, IndexError, OverflowError, RecursionError):
+        check_version(json.loads(lines[0])["version"], _TIMES_VERSION, TIMES)
         by_name = dict(map(json.loads, lines[1 : len(lines) - (not lines[-1].endswith(b"]"))]))  # A crash tears it.
         times = [float(by_name[file.stem]) for file in files]
         rises = all(map(isfinite, times)) and all(earlier < later for earlier, later in pairwise(times))

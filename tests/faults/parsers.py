@@ -15,7 +15,7 @@ import numpy as np
 
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.core.streams import BODY, FACE, Stream
-from facecap_addon.formats import action_library, obj, record, take_file, vrm
+from facecap_addon.formats import action_library, obj, record, rgbd, take_file, vrm
 from facecap_addon.formats.documents import own_calibration, read_document, to_json, write_document
 from facecap_addon.formats.landmarks import Landmarks
 from facecap_addon.formats.mesh_frames import mesh_of
@@ -28,6 +28,7 @@ from facecap_addon.pipeline.offline import frame_times, perform
 from facecap_addon.pipeline.performance import Tuning
 from facecap_addon.pipeline.quality import assess
 from facecap_addon.solve.body.offline import solve_take
+from facecap_addon.solve.depth.camera import Intrinsics
 from facecap_addon.sources.phones import udp
 from facecap_addon.sources.phones.feed import Feed
 from facecap_addon.sources.phones.protocol import Malformed
@@ -39,6 +40,7 @@ STORED = Path(__file__).parents[1] / "stored"
 BREAK = b"\n~~\n"
 """Parts the packets or blocks of one input."""
 OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1.5 0\nv 1 1 0\nf 1/1 2/2 3/3 -1\n"
+_RGBD_FILES = ("intrinsic.json", rgbd.TIMES, "depth/000000.png")
 POINTS = [[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.1, 0.0]]
 
 
@@ -130,6 +132,21 @@ def sequence(data, folder):
     assert take_file.read(TakeInput(take_file.encode(found), ReadOptions())).warnings == ()
 
 
+def depth(data, folder):
+    """An RGB-D folder's intrinsics, times and one picture."""
+    (folder / rgbd.DEPTH).mkdir(exist_ok=True)
+    for name, part in zip(_RGBD_FILES, [*data.split(BREAK), b"", b""], strict=False):
+        (folder / name).write_bytes(part)
+    assert all(np.isfinite(frame.seconds) for frame in rgbd.RgbdFolder(folder).frames(with_color=False))
+
+
+def _depth_seeds():
+    with TemporaryDirectory() as own:
+        rgbd.start_folder(Path(own), Intrinsics(4, 3, 4, 4, 2, 1.5))
+        rgbd.add_frame(Path(own), 0, 0.5, np.full((3, 4), 700, np.uint16), None)
+        return [BREAK.join(Path(own, name).read_bytes() for name in _RGBD_FILES)]
+
+
 def _take_seeds():
     frames = apps.one_channel_at_a_time()[-3:]
     audio = {
@@ -196,6 +213,7 @@ SEEDS = {
     packets: _packet_seeds,
     documents: _document_seeds,
     avatar: _avatar_seeds,
+    depth: _depth_seeds,
     mesh: lambda: [OBJ],
     sequence: lambda: [OBJ + BREAK + OBJ, BREAK.join(plistlib.dumps([own] * 2) for own in (POINTS, [[1, 2, 3]]))],
 }

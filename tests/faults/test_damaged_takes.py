@@ -16,6 +16,7 @@ from facecap_addon.formats.reading import ReadOptions, TakeInput
 from facecap_addon.pipeline.calibration import Calibration
 from facecap_addon.pipeline.mapping import RigMapping
 from facecap_addon.scene.rig_files import save_blend
+from tests.faults import parsers
 from tests.faults.parsers import STORED, block
 from tests.rigs import bake_file, effects, make_mesh, raw_performer
 
@@ -112,6 +113,12 @@ def test_newer_documents_ask_for_an_update(tmp_path, version, message):
         (path := tmp_path / "a.json").write_text(json.dumps(fields | {"version": version, "novelty": 1}))
         with pytest.raises(api.FaceCapError, match=message):
             read_document(kind, path) if kind else read_library(path)
+
+
+def test_newer_times_of_an_rgbd_folder_ask_for_an_update(tmp_path):
+    newer = parsers.SEEDS[parsers.depth]()[0].replace(b'"version": 1', b'"version": 2')
+    with pytest.raises(api.FaceCapError, match="Update FaceCap"):
+        parsers.depth(newer, tmp_path)
 
 
 @pytest.mark.parametrize("novelty", ["version", "device"])

@@ -1,6 +1,7 @@
 """What tools/fuzz.py has found, each cut down to its cause."""
 
 import json
+import plistlib
 from contextlib import suppress
 
 import numpy as np
@@ -9,13 +10,17 @@ import pytest
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.core.streams import FACE, Stream
 from facecap_addon.formats import record, take_file, vrm
+from facecap_addon.formats.takes import read_take
+from facecap_addon.pipeline.calibration import Calibration
+from facecap_addon.pipeline.offline import perform
+from facecap_addon.pipeline.performance import Tuning
 from tests.faults import parsers
 from tests.formats.test_body_files import kinectron
 
 
-def recording(times, **meta):
-    face = Stream(FACE, ("jawOpen",), np.array(times, float), np.zeros((len(times), 1), np.float32))
-    return take_file.header(meta) + record.encode(face)
+def recording(times, values=0):
+    face = Stream(FACE, ("jawOpen",), np.array(times, float), np.full(len(times), values, np.float32)[:, np.newaxis])
+    return take_file.header({}) + record.encode(face)
 
 
 @pytest.mark.parametrize("parser", parsers.SEEDS, ids=lambda parser: parser.__name__)
@@ -28,11 +33,14 @@ def test_the_seeds_reach_their_parser(parser, tmp_path):
     assert accepted
 
 
+RGBD = parsers.SEEDS[parsers.depth]()[0]
 REFUSED = {
     "a filter wider than any array": (parsers.take, recording([0, 1e-40, 2e-40, 1]), "samples a second"),
     "a rate that overflows": (parsers.take, recording([0, 1e-320]), "samples a second"),
     "an infinite rate": (parsers.take, kinectron().replace('p": 40', 'p": 1e-320').encode(), "samples a second"),
     "an infinite vertex": (parsers.mesh, parsers.OBJ.replace(b"1.5", b"inf"), "damaged"),
+    "a huge width": (parsers.depth, RGBD.replace(b'"width": 4', b'"width": ' + b"9" * 400), "not describe a camera"),
+    "a huge time": (parsers.depth, RGBD.replace(b"0.5]", b"9" * 400 + b"]"), "a later time"),
 }
 
 
@@ -41,6 +49,18 @@ def test_it_is_refused(finding, tmp_path):
     parser, data, message = REFUSED[finding]
     with pytest.raises(FaceCapError, match=message):
         parser(data, tmp_path)
+
+
+@pytest.mark.parametrize("step", [1e-40, 1e-320])
+def test_a_tiny_step_between_the_only_measured_samples_still_bakes(step, tmp_path):
+    (tmp_path / "a.take").write_bytes(recording([0, step, 1, 2, 3], [0.5, 0.5, np.nan, np.nan, np.nan]))
+    face = perform(read_take(tmp_path / "a.take"), Tuning(Calibration("NONE")), np.arange(3) / 30).face
+    assert face.column("jawOpen") == pytest.approx(0.5)
+
+
+def test_a_wild_vertex_makes_its_frame_a_gap(tmp_path):
+    (tmp_path / "a.plist").write_bytes(plistlib.dumps([parsers.POINTS, [[1e9, 0.0, 0.0], *parsers.POINTS[1:]]]))
+    assert read_take(tmp_path / "a.plist").main_stream.measured().tolist() == [True, False]
 
 
 @pytest.mark.parametrize("name", [1, "\ud800"])

@@ -101,7 +101,7 @@ CASES = {
     "document": (holding("{}", (16 << 20) + 1), "documents.chosen_calibration(path)", "16 MB"),
     "library": (holding("{}", (16 << 20) + 1), "action_library.read_library(path)", "16 MB"),
     "obj": (holding("v 0 0 0\n", (512 << 20) + 1), "obj.read_obj(path)", "512 MB"),
-    "obj folder": (many_meshes, "obj.read_obj_sequence(path)", "100,000,000 vertices"),
+    "obj folder": (many_meshes, INFO, "100,000,000 vertices"),
     "mesh": (holding("v 0 0 0\n" * 500_001), "take_info(path.rename(path.with_suffix('.obj')))", "500,000 vertices"),
     "plist": (holding("<plist><array><array><array><real>", GB + 1), INFO, "1 GB"),
     "bvh": (holding(joint_csv()), "convert_take(path, path.with_suffix('.bvh'), fps=1e9)", "lower --fps"),
