@@ -39,7 +39,7 @@ def reading(files: list[Path], rate: float | None) -> Steps[Take]:
         except (FaceCapError, OSError):
             frames.append(MeshFrame(file.name, problem="is damaged or cannot be read"))
             continue
-        check_size(len(frames) + 1, len(points))
+        check_size(places[-1] + 1, len(points))
         frames.append(MeshFrame(file.name, points.astype(np.float32), triangles))
     warnings = [] if rate or len(files) == 1 else [f"{USUAL_RATE} frames per second were assumed. {RATE_REMEDY}"]
     return mesh_take(frames, rate or USUAL_RATE, NAME, warnings)
