@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ..scene import live, take_files
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, version_problem
 from ..scene.properties import settings_of
 from .rig_panels import offer_auto_rig
 from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
@@ -22,6 +22,9 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
+        if problem := version_problem(context.scene):
+            paragraph(layout, problem, "ERROR")
+            return
         if found := take_files.recoverable_takes():
             box = layout.box()
             paragraph(
