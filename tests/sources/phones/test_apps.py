@@ -84,7 +84,7 @@ def test_vmc_presets_of_both_vrm_versions():
     assert face.select(["jawOpen", "eyeBlinkLeft"]).values.tolist() == [[0.5, 1]]
 
 
-@pytest.mark.parametrize("name", APPS.keys() - {"facecap"})
+@pytest.mark.parametrize("name", sorted(APPS.keys() - {"facecap"}))
 def test_no_face_is_a_gap(name):
     frames = [Frame({"jawOpen": 0.5}, index / 60, has_face=index != 1) for index in range(3)]
     assert receive(name, list(map(APPS[name], frames))).streams[FACE].measured().tolist() == [True, False, True]
