@@ -55,7 +55,8 @@ class Run(NamedTuple):
 
     def correlation(self, names: Sequence[str]) -> float:
         own = [CHANNELS.index(name) for name in names]
-        return float(np.corrcoef(self.weights[:, own].ravel(), self.truth[:, own].ravel())[0, 1])
+        with np.errstate(invalid="ignore"):  # A channel that never moves has none.
+            return float(np.corrcoef(self.weights[:, own].ravel(), self.truth[:, own].ravel())[0, 1])
 
 
 def rms(values: Floats) -> float:
@@ -63,7 +64,7 @@ def rms(values: Floats) -> float:
 
 
 def degrees_between(first: Floats, second: Floats) -> float:
-    return float(np.degrees(2 * np.arccos(min(abs(first @ second), 1))))
+    return float(np.degrees(2 * np.arccos(np.minimum(np.abs(first @ second), 1))))
 
 
 def run(setups: Sequence[Setup], clips: Sequence[Clip]) -> list[Run]:
