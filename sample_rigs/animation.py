@@ -48,7 +48,7 @@ def _render(scene: Any, frame: int, folder: Path) -> Image.Image:
 
 def _save(pictures: list[Image.Image]) -> None:
     """With one palette and no dithering, so that what stands still does not flicker."""
-    samples = Image.fromarray(np.vstack(pictures[::10]))
+    samples = Image.fromarray(np.vstack([np.array(picture) for picture in pictures[::10]]))
     palette = samples.quantize(COLORS, Image.Quantize.MAXCOVERAGE, kmeans=3)
     shown, frames = np.array(pictures[0]), []
     for picture in map(np.array, pictures):

@@ -1,4 +1,4 @@
-"""Installs the zip in a real Blender, uses the panel in a window on Xvfb, and takes the README's screenshot."""
+"""Installs the zip in a real Blender, uses the panel in a window on Xvfb, times it and takes its screenshot."""
 
 import argparse
 import os
@@ -14,6 +14,17 @@ from PIL import ImageGrab
 from .build_extension import ROOT, build
 
 SIZE = ("1280", "1024")
+SCRIPTS = ("window_script.py", "window_driver.py", "window_timing.py")
+FOOTAGE = ("video/expressions_pexels.mp4", "mediapipe/face_landmarker.task")
+
+
+def copy_inputs(folder: Path) -> None:
+    """Debian's Blender sees only the temporary folder."""
+    (folder / "tools").mkdir()
+    for name in SCRIPTS:
+        shutil.copy(ROOT / "tools" / name, folder / "tools")
+    for path in filter(Path.exists, (ROOT.parent / "shared/data" / name for name in FOOTAGE)):
+        shutil.copy(path, folder)
 
 
 def take_wanted_screenshots(folder: Path, display: str) -> None:
@@ -37,7 +48,6 @@ def main() -> None:
             "DISPLAY": f":{server.stdout.readline().strip()}",
             "BLENDER_USER_RESOURCES": scratch,
             "XDG_DATA_HOME": scratch,
-            "FACECAP_TEST_DATA": str(ROOT.parent / "shared/data"),
         }
 
         def blender(*arguments: str | Path) -> None:
@@ -51,8 +61,8 @@ def main() -> None:
 
         try:
             blender("-c", "extension", "install-file", "-r", "user_default", "-e", build(folder, "linux-x64"))
-            script = shutil.copy(Path(__file__).with_name("window_script.py"), folder)
-            blender("-noaudio", "--window-geometry", "0", "0", *SIZE, "--python", script)
+            copy_inputs(folder)
+            blender("-noaudio", "--window-geometry", "0", "0", *SIZE, "--python", folder / "tools" / SCRIPTS[0])
             blender("-c", "facecap", "info", folder / "takes/Take_001.take")
         finally:
             server.terminate()

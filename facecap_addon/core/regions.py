@@ -8,7 +8,7 @@ REGIONS = {
     "brows": "Brows",
     "eyes": "Eyes",
     "gaze": "Gaze",
-    "cheeks": "Cheeks and Nose",
+    "cheeks": "Cheeks, Nose",
     "mouth": "Mouth",
     "jaw": "Jaw",
     "tongue": "Tongue",

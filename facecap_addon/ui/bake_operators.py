@@ -9,18 +9,16 @@ from bpy.types import Context, Event
 
 from ..core.errors import FaceCapError
 from ..core.progress import Steps
-from ..scene import bake, export, live, scrubbing
+from ..scene import bake, export, live, recording, scrubbing
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, hidden_text
+from .live_operators import connected_performers
 from .long_work import LongOperator
 from .take_operators import TakeOperator
 
 
-class FACECAP_OT_bake(LongOperator, TakeOperator):
-    bl_idname = "facecap.bake"
-    bl_label = "Bake"
-    bl_description = "Turn the selected take into keyframes"
+class _BakeOperator(LongOperator, TakeOperator):
     bl_options = {"UNDO"}
 
     def steps(self, context: Context) -> Steps[str]:
@@ -29,6 +27,33 @@ class FACECAP_OT_bake(LongOperator, TakeOperator):
         self.warn(result.warnings)
         hint = ". Disconnect to watch them" if live.session_of(self.performer) else ""
         return f"Baked frames {result.frame_start} to {result.frame_end}{hint}"
+
+
+class FACECAP_OT_bake(_BakeOperator):
+    bl_idname = "facecap.bake"
+    bl_label = "Bake"
+    bl_description = "Turn the selected take into keyframes"
+
+
+class FACECAP_OT_stop_and_bake(_BakeOperator):
+    bl_idname = "facecap.stop_and_bake"
+    bl_label = "Stop and Bake"
+    bl_description = "End the take, disconnect and turn it into keyframes, ready to play"
+
+    @classmethod
+    def obstacle_for(cls, performer: Performer) -> str:
+        session = live.session_of(performer)
+        if not (session and session.recording):
+            return "Press Record first"
+        return "" if session.is_rolling else "Wait for the take to begin"
+
+    def steps(self, context: Context) -> Steps[str]:
+        count = len(self.performer.takes)
+        recording.stop_recording(*connected_performers(context))
+        live.disconnect(self.performer)
+        if len(self.performer.takes) == count:
+            raise FaceCapError("Nothing was recorded. Connect, and record once the character follows you")
+        return (yield from super().steps(context))
 
 
 class FACECAP_OT_export(FileOperator):
@@ -78,4 +103,4 @@ class FACECAP_OT_export(FileOperator):
         return f"Exported {self.filepath}"
 
 
-CLASSES = (FACECAP_OT_bake, FACECAP_OT_export)
+CLASSES = (FACECAP_OT_bake, FACECAP_OT_stop_and_bake, FACECAP_OT_export)

@@ -1,19 +1,40 @@
 """What all operators share: they gather input, call one function and report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, ClassVar
 
+import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Operator, Window
 
 from ..core.errors import FaceCapError
 from ..scene import revision
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, add_performer
 from ..scene.properties import FaceCapPerformer as Performer
+
+
+def performer_or_new() -> Performer:
+    """A new one starts on Replay, the one source that works on every computer."""
+    if (performer := active_performer()) is None:
+        performer = add_performer()
+        performer.source.kind = "replay"
+    return performer
+
+
+@contextmanager
+def _busy_cursor(window: Window) -> Iterator[None]:
+    window.cursor_modal_set("WAIT")
+    try:
+        yield
+    finally:
+        window.cursor_modal_restore()
 
 
 class FaceCapOperator(Operator):
     bl_options = {"REGISTER", "UNDO"}
+    is_slow: ClassVar[bool] = False
+    """It may hold Blender up, and has no steps to show progress by."""
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -31,8 +52,10 @@ class FaceCapOperator(Operator):
         return not obstacle
 
     def execute(self, context: Context) -> Any:
+        window = context.window if self.is_slow and not bpy.app.background else None
         try:
-            return self.succeed(self.act(context))
+            with _busy_cursor(window) if window else nullcontext():
+                return self.succeed(self.act(context))
         except FaceCapError as error:
             return self.fail(error)
 
@@ -74,6 +97,7 @@ class FileOperator(PerformerOperator):
     """Asks for a file first."""
 
     bl_options = {"UNDO"}
+    is_slow = True
     default_name: ClassVar[str] = ""
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
 

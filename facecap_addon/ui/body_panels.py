@@ -9,7 +9,7 @@ from ..scene import live, problems
 from ..scene.character import character_of
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
-from .live_panels import source_fields
+from .live_panels import device_settings, source_fields
 from .widgets import SimpleList, Subpanel, fields, paragraph, status_box
 
 _WITH_IK = ("Arm", "Hand", "Leg", "Foot", "Toes")
@@ -21,8 +21,7 @@ class FACECAP_PT_body(Subpanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session, source = live.session_of(performer), performer.body_source
-        settings = layout.column()
-        settings.enabled = session is None
+        settings = device_settings(layout, performer)
         row = settings.row()
         row.use_property_split = False
         row.prop(performer, "use_body_source")

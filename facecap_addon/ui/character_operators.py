@@ -1,13 +1,17 @@
 """Choosing a character, and saving and loading its mapping."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..scene import auto_map, live, mappings, rig_files, sample
-from ..scene.performers import active_performer, add_performer, set_character
+from ..scene.performers import add_performer, set_character
 from ..scene.properties import settings_of
-from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text
+from . import timer
+from .base import FaceCapOperator, FileOperator, PerformerOperator, hidden_text, performer_or_new
 
 
 class FACECAP_OT_add_sample(FaceCapOperator):
@@ -24,21 +28,33 @@ class FACECAP_OT_add_sample(FaceCapOperator):
         options={"SKIP_SAVE"},
     )
     with_body: BoolProperty(name="With Body", description="A whole figure, not only a head", options={"SKIP_SAVE"})
+    plays: BoolProperty(name="Play", description="Connect it to Replay at once", options={"SKIP_SAVE", "HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return "Add our cartoon, and let it follow a synthetic performance" if properties.plays else cls.bl_description
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
     def act(self, context: Context) -> None:
-        armature = sample.add_sample_character(with_body=self.with_body, kind=self.kind).character
-        for selected in context.selected_objects or ():
-            selected.select_set(False)
-        for part in (armature, *armature.children):
-            part.select_set(True)
-        assert context.view_layer
-        context.view_layer.objects.active = armature
-        if context.area and context.area.type == "VIEW_3D":
-            _look_at_selection(context.area)
+        performer = sample.add_sample_character(with_body=self.with_body, kind=self.kind)
+        _look_at(context, [performer.character, *performer.character.children])
+        if self.plays and not live.session_of(performer):
+            performer.source.kind = "replay"
+            timer.connect(performer)
+
+
+def _look_at(context: Context, parts: Sequence[Object]) -> None:
+    for selected in context.selected_objects or ():
+        selected.select_set(False)
+    for part in parts:
+        part.select_set(True)
+    assert context.view_layer
+    context.view_layer.objects.active = parts[0]
+    if context.area and context.area.type == "VIEW_3D":
+        _look_at_selection(context.area)
 
 
 def _look_at_selection(area: bpy.types.Area) -> None:
@@ -63,7 +79,7 @@ class FACECAP_OT_use_selected(FaceCapOperator):
 
     def act(self, context: Context) -> str:
         selected = sorted(context.selected_objects or (), key=lambda part: part != context.active_object)
-        performer = active_performer() or add_performer()
+        performer = performer_or_new()
         set_character(performer, *selected)
         return str(auto_map.auto_map(performer))
 
@@ -80,8 +96,9 @@ class FACECAP_OT_import_character(FileOperator):
 
     def act(self, context: Context) -> str:
         objects = rig_files.import_character(self.filepath)
-        performer = active_performer() or add_performer()
+        performer = performer_or_new()
         set_character(performer, *objects)
+        _look_at(context, [performer.character, *(part for part in objects if part.visible_get())])
         return str(auto_map.auto_map(performer))
 
 

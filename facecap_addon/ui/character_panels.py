@@ -2,18 +2,34 @@
 
 from typing import Any
 
-from bpy.types import Context, UILayout
+from bpy.types import Context, Menu, UILayout
 
 from ..scene import live, take_files
+from ..scene.findings import recent
 from ..scene.performers import active_performer
 from ..scene.properties import settings_of
 from .rig_panels import offer_auto_rig
-from .widgets import SidebarPanel, SimpleList, big_button, list_with_buttons, paragraph
+from .widgets import SidebarPanel, SimpleList, beside_big_button, big_button, list_with_buttons, paragraph
 
 
 class FACECAP_UL_performers(SimpleList):
     def draw_entry(self, layout: UILayout, item: Any) -> None:
         layout.prop(item, "name", text="", emboss=False, icon="LINKED" if live.session_of(item) else "USER")
+
+
+class FACECAP_MT_add(Menu):
+    bl_label = "Add"
+    bl_description = "Add a sample character, one from a file, or another performer"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("facecap.add_sample", text="Sample Cartoon", icon="MONKEY")
+        layout.operator("facecap.add_sample", text="Sample Old Man", icon="USER").kind = "old_man"
+        layout.operator("facecap.add_sample", text="Sample Figure", icon="OUTLINER_OB_ARMATURE").with_body = True
+        layout.separator()
+        layout.operator("facecap.import_character", icon="IMPORT")
+        layout.operator("facecap.add_performer", icon="COMMUNITY")
 
 
 class FACECAP_PT_character(SidebarPanel):
@@ -22,7 +38,7 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
-        if found := take_files.recoverable_takes():
+        if found := recent("recoverable", take_files.recoverable_takes):
             box = layout.box()
             paragraph(
                 box, f"Takes that no saved file lists: {', '.join(path.stem for path in found[:6])}", "RECOVER_LAST"
@@ -36,21 +52,19 @@ class FACECAP_PT_character(SidebarPanel):
             buttons.operator("facecap.add_performer", text="", icon="ADD")
             buttons.operator("facecap.remove_performer", text="", icon="REMOVE")
         if performer is None or not performer.character:
-            paragraph(layout, "Select your character, or start with ours.")
+            paragraph(layout, "See ours move, with no device:")
+            row = layout.row(align=True)
+            big_button(row, "facecap.add_sample", "PLAY", text="Play Sample").plays = True
+            beside_big_button(row).menu("FACECAP_MT_add", text="", icon="ADD")
+            paragraph(layout, "Or start with your own:")
             big_button(layout, "facecap.use_selected", "RESTRICT_SELECT_OFF")
-            big_button(layout, "facecap.add_sample", "MONKEY")
-            layout.operator("facecap.add_sample", text="Add Sample Old Man", icon="USER").kind = "old_man"
-            layout.operator(
-                "facecap.add_sample", text="Add Sample Figure", icon="OUTLINER_OB_ARMATURE"
-            ).with_body = True
-            layout.operator("facecap.import_character", icon="IMPORT")
+            big_button(layout, "facecap.import_character", "IMPORT")
             return
         row = layout.row(align=True)
         row.prop(performer, "character", text="")
         row.operator("facecap.use_selected", text="", icon="RESTRICT_SELECT_OFF")
-        row.operator_menu_enum("facecap.add_sample", "kind", text="", icon="MONKEY")
-        row.operator("facecap.add_performer", text="", icon="COMMUNITY")
-        if not performer.character.users_scene:
+        row.menu("FACECAP_MT_add", text="", icon="ADD")
+        if not recent(("in a scene", performer.character.session_uid), lambda: bool(performer.character.users_scene)):
             paragraph(layout, "This character was deleted. Undo, or choose another.", "ERROR")
         row = layout.row()
         row.operator("facecap.auto_map", icon="SHADERFX")
@@ -58,4 +72,4 @@ class FACECAP_PT_character(SidebarPanel):
         offer_auto_rig(layout, performer)
 
 
-CLASSES = (FACECAP_UL_performers, FACECAP_PT_character)
+CLASSES = (FACECAP_UL_performers, FACECAP_MT_add, FACECAP_PT_character)

@@ -10,9 +10,10 @@ from ..core.progress import Steps
 from ..formats import rgbd
 from ..formats.sequences import PICTURES, VIDEOS
 from ..scene import footage
-from ..scene.performers import active_performer, add_performer, blender_path, scene_fps, scene_of
+from ..scene.findings import recent
+from ..scene.performers import blender_path, scene_fps, scene_of
 from ..sources.camera import installation
-from .base import FaceCapOperator, hidden_text
+from .base import FaceCapOperator, hidden_text, performer_or_new
 from .long_work import LongOperator, shows_progress
 from .widgets import paragraph
 
@@ -59,7 +60,7 @@ class FACECAP_OT_track(LongOperator):
         if len(paths) > 1 and all(path.suffix.lower() in PICTURES for path in paths):
             paths = [paths[0].parent]
         paths = paths or [blender_path(self.filepath or self.directory)]
-        performer = active_performer() or add_performer()
+        performer = performer_or_new()
         fps = (self.fps or scene_fps(scene_of(performer))) if paths[0].is_dir() else 0
         fps = self.fps if rgbd.rgbd_folder_of(paths[0]) else fps
         self.warn((yield from footage.tracking_footage(performer, paths, fps=fps, face=self.face)))
@@ -111,11 +112,11 @@ class FACECAP_OT_choose_model(FaceCapOperator):
 
 def shows_missing_parts(layout: UILayout) -> bool:
     """Draws what to get, if pictures cannot be tracked yet."""
-    if missing := installation.missing_libraries():
-        paragraph(layout, missing, "ERROR")
-    elif installation.installed_model().is_file():
+    missing = recent("libraries", installation.missing_libraries)
+    if not missing and recent("model", lambda: installation.installed_model().is_file()):
         return False
-    elif not shows_progress(layout, FACECAP_OT_download_model):
+    paragraph(layout, missing or "Cameras and video need a face model, fetched once.", "INFO")
+    if not (missing or shows_progress(layout, FACECAP_OT_download_model)):
         row = layout.row(align=True)
         row.operator(FACECAP_OT_download_model.bl_idname, icon="IMPORT")
         row.operator(FACECAP_OT_choose_model.bl_idname, text="", icon="FILEBROWSER")

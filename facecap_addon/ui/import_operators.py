@@ -9,8 +9,8 @@ from bpy.types import Context, Event, FileHandler, OperatorFileListElement
 
 from ..core.errors import FaceCapError
 from ..scene import takes
-from ..scene.performers import active_item, active_performer, add_performer
-from .base import FaceCapOperator, FileOperator, hidden_text
+from ..scene.performers import active_item
+from .base import FaceCapOperator, FileOperator, hidden_text, performer_or_new
 from .take_operators import TakeOperator
 
 _SUFFIXES = (".take", ".csv", ".txt", ".json", ".zip")
@@ -21,6 +21,7 @@ class FACECAP_OT_import_take(FaceCapOperator):
     bl_label = "Import Takes"
     bl_description = "Add capture files, a take folder or a zip to the list of takes"
     bl_options = {"UNDO"}
+    is_slow = True
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
     directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
@@ -44,7 +45,7 @@ class FACECAP_OT_import_take(FaceCapOperator):
         """One bad file does not keep the others out."""
         paths = [Path(self.directory) / file.name for file in self.files if file.name]
         paths = paths or [self.filepath or self.directory]
-        performer, problems = active_performer() or add_performer(), []
+        performer, problems = performer_or_new(), []
         for path in paths:
             try:
                 entry = takes.add_take(

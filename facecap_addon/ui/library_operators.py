@@ -19,6 +19,7 @@ class FACECAP_OT_add_action(PerformerOperator):
     bl_label = "Add Action"
     bl_description = "Add a performer's action to the library, from the selected take or a folder of meshes"
     bl_options = {"INTERNAL"}
+    is_slow = True
     action: StringProperty(
         name="Action",
         description="The name of its shape key. It takes the place of a built-in action of that name",

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
 
@@ -11,6 +10,7 @@ from ..pipeline.training import POSES
 from ..scene import live, performers, profiles, recording
 from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
+from . import timer
 from .base import FileOperator, PerformerOperator, hidden_text
 
 
@@ -29,8 +29,7 @@ class FACECAP_OT_connect(PerformerOperator):
     bl_options: set[Any] = set()
 
     def act(self, context: Context) -> None:
-        live.connect(self.performer)
-        bpy.ops.facecap.follow()  # type: ignore[attr-defined]
+        timer.connect(self.performer)
 
 
 class FACECAP_OT_disconnect(_ConnectedOperator):
@@ -114,7 +113,7 @@ class FACECAP_OT_load_calibration(FileOperator):
         profiles.load_calibration(self.performer, self.filepath)
 
 
-def _connected(context: Context) -> list[Performer]:
+def connected_performers(context: Context) -> list[Performer]:
     return [performer for performer in settings_of(context.scene).performers if live.session_of(performer)]
 
 
@@ -124,7 +123,7 @@ class FACECAP_OT_record(_ConnectedOperator):
     bl_description = "Record a new take for every connected performer, after the countdown"
 
     def act(self, context: Context) -> None:
-        recording.start_recording(*_connected(context))
+        recording.start_recording(*connected_performers(context))
 
 
 class FACECAP_OT_stop_recording(_ConnectedOperator):
@@ -133,7 +132,7 @@ class FACECAP_OT_stop_recording(_ConnectedOperator):
     bl_description = "End the take"
 
     def act(self, context: Context) -> None:
-        recording.stop_recording(*_connected(context))
+        recording.stop_recording(*connected_performers(context))
 
 
 CLASSES = (

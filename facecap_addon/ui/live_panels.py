@@ -1,16 +1,15 @@
 """Steps 2 and 3: the source, its meters and the calibration."""
 
-from functools import lru_cache
 from typing import Any
 
 from bpy.types import Context, UILayout
 
 from ..capture.catalog import SOURCES
-from ..core.clock import now
 from ..core.network import local_addresses
 from ..core.regions import REGIONS
 from ..core.vocabularies import is_signed
 from ..scene import live
+from ..scene.findings import recent
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .footage_operators import shows_missing_parts
@@ -19,29 +18,29 @@ from .widgets import (
     PerformerPanel,
     SimpleList,
     Subpanel,
+    beside_big_button,
     big_button,
     corrections,
     fields,
     list_with_buttons,
+    locked_by,
     paragraph,
     status_box,
 )
 
-_ADDRESS_SECONDS = 5
-_FOLDED_AWAY = ("vertices",)
+_FOLDED_AWAY = ("vertices", "keep_video", "loop")
 
 
-@lru_cache(maxsize=1)
-def _addresses(bound_to: str, _period: int) -> list[str]:
-    """Listing interfaces is too slow for every redraw."""
-    return local_addresses(bound_to)
+def device_settings(layout: UILayout, performer: Performer) -> UILayout:
+    """A column for what is read only when connecting."""
+    return locked_by(layout, "Disconnect to change these." if live.session_of(performer) else "")
 
 
 def source_fields(layout: UILayout, source: Any, *, is_connected: bool) -> None:
     layout.prop(source, "kind", text="")
     kind = SOURCES[source.kind]
     if kind.is_app and not kind.must_be_asked:
-        addresses = " or ".join(_addresses(source.bind, int(now() // _ADDRESS_SECONDS)))
+        addresses = " or ".join(recent(("addresses", source.bind), lambda: local_addresses(source.bind)))
         paragraph(layout, f"In the app, send to {addresses}, port {source.port or kind.port}", "URL")
     elif not is_connected:
         for name in ("host",) if kind.is_app else kind.fields:
@@ -60,16 +59,17 @@ class FACECAP_PT_source(PerformerPanel):
         if session is None and SOURCES[performer.source.kind].has_body and not performer.use_body_source:
             settings.prop(performer.source, "body")
         if session:
-            big_button(layout, "facecap.disconnect", "UNLINKED", depress=True)
+            row = layout.row(align=True)
+            big_button(row, "facecap.disconnect", "UNLINKED", depress=True)
+            if session.picture:
+                beside_big_button(row).prop(performer.source, "show_preview", text="", icon="OUTLINER_OB_CAMERA")
         elif performer.source.kind != "camera" or not shows_missing_parts(layout):
             big_button(layout, "facecap.connect", "LINKED")
         if session and status.code == "tracking":
             paragraph(layout, status.message, "CHECKMARK")
-            layout.label(text=f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", icon="TIME")
+            paragraph(layout, f"{session.rate:.0f} per second, {session.delay * 1000:.0f} ms delay", "TIME")
         elif status != live.DISCONNECTED:
             status_box(layout, status)
-        if session and session.picture:
-            layout.prop(performer.source, "show_preview")
         if session and session.problem:
             status_box(layout, session.problem)
         for note in status.notes:
@@ -82,8 +82,8 @@ class FACECAP_PT_device(Subpanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         source, kind = performer.source, SOURCES[performer.source.kind]
-        network = layout.column()
-        network.enabled = live.session_of(performer) is None
+        corrections(layout, performer)
+        network = device_settings(layout, performer)
         if source.kind == "livelinkface":
             network.prop(source, "subject")
         if kind.is_app:
@@ -93,12 +93,11 @@ class FACECAP_PT_device(Subpanel):
             network.prop(source, "host", text="Only From")
         if source.kind != "kinect" or source.tracker != "depth":
             fields(network, source, *(name for name in kind.fields if name in _FOLDED_AWAY))
-        corrections(layout, performer)
 
 
 class FACECAP_PT_meters(Subpanel):
     bl_label = "Meters"
-    bl_parent_id = "FACECAP_PT_source"
+    bl_parent_id = "FACECAP_PT_device"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session = live.session_of(performer)
@@ -130,16 +129,24 @@ class FACECAP_PT_calibration(PerformerPanel):
         if session and session.prompts.weak_poses:
             paragraph(layout, f"These barely moved: {', '.join(session.prompts.weak_channels)}", "ERROR")
             layout.operator("facecap.train", text="Repeat Weak Poses").pose = "WEAK"
-        layout.prop(performer.calibration, "method")
         layout.prop(performer, "smoothing")
+
+
+class FACECAP_PT_calibration_options(Subpanel):
+    bl_label = "Calibration Options"
+    bl_parent_id = "FACECAP_PT_calibration"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        layout.prop(performer.calibration, "method")
+        layout.prop(performer.calibration, "margin")
 
 
 class FACECAP_PT_clean_up(Subpanel):
     bl_label = "Clean-Up"
-    bl_parent_id = "FACECAP_PT_calibration"
+    bl_parent_id = "FACECAP_PT_calibration_options"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
-        layout.active = performer.smoothing > 0
+        layout = locked_by(layout, "" if performer.smoothing else "Raise Smoothing above 0 first.")
         paragraph(layout, "Smoothing by region:")
         fields(layout, performer.region_smoothing, *REGIONS)
         fields(layout, performer, "remove_spikes", "hold_gaze")
@@ -154,7 +161,7 @@ class FACECAP_UL_ranges(SimpleList):
 
 class FACECAP_PT_ranges(Subpanel):
     bl_label = "Values"
-    bl_parent_id = "FACECAP_PT_calibration"
+    bl_parent_id = "FACECAP_PT_calibration_options"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         calibration = performer.calibration
@@ -168,13 +175,13 @@ class FACECAP_PT_ranges(Subpanel):
             column = layout.column(align=True)
             column.prop(entry, "rest")
             column.prop(entry, "noise")
-            ends = column.column(align=True)
+            paragraph(layout, "For the method Trained Poses:")
+            ends = layout.column(align=True)
             ends.active = calibration.method == "TRAINED"
             for name in ("high", "low") if is_signed(entry.name) else ("high",):
                 ends.prop(entry, name)
         else:
             paragraph(layout, "Capture Neutral or Train Poses fills this table.")
-        layout.prop(calibration, "margin")
 
 
 CLASSES = (
@@ -183,6 +190,7 @@ CLASSES = (
     FACECAP_PT_device,
     FACECAP_PT_meters,
     FACECAP_PT_calibration,
+    FACECAP_PT_calibration_options,
     FACECAP_PT_ranges,
     FACECAP_PT_clean_up,
 )

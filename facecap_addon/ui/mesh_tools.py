@@ -9,8 +9,9 @@ from ..core.errors import FaceCapError
 from ..core.progress import Steps
 from ..formats import obj_folders
 from ..scene import features, mesh_takes, takes
-from ..scene.performers import active_item, active_performer, add_performer, blender_path
+from ..scene.performers import active_item, blender_path
 from ..scene.properties import FaceCapPerformer as Performer
+from .base import performer_or_new
 from .long_work import LongOperator, shows_progress
 from .take_operators import TakeOperator
 from .widgets import Subpanel, paragraph
@@ -44,7 +45,7 @@ class FACECAP_OT_import_meshes(_LongFileOperator):
     def steps(self, context: Context) -> Steps[str]:
         path = blender_path(self.filepath)
         path = path.parent if path.is_file() and path.suffix.lower() in obj_folders.SUFFIXES else path
-        entry = yield from mesh_takes.importing(active_performer() or add_performer(), path, self.rate or None)
+        entry = yield from mesh_takes.importing(performer_or_new(), path, self.rate or None)
         self.warn(entry.warnings.splitlines())
         return f"Imported {entry.duration:.1f} s"
 
@@ -53,6 +54,7 @@ class FACECAP_OT_play_mesh(TakeOperator):
     bl_idname = "facecap.play_mesh"
     bl_label = "Show Raw Mesh"
     bl_description = "Add an object that plays the selected take's mesh in true time"
+    is_slow = True
 
     def act(self, context: Context) -> str:
         if context.mode != "OBJECT":
@@ -93,6 +95,7 @@ class FACECAP_OT_add_features(TakeOperator):
     bl_idname = "facecap.add_features"
     bl_label = "Add Feature Vertices"
     bl_description = "Add mapping rows that read how far vertices of the take's mesh are from rest"
+    is_slow = True
     suggests: BoolProperty(name="Suggest", description="In place of the selected vertices", options={"SKIP_SAVE"})
     vertex: IntProperty(name="Vertex", description="-1 takes the selected ones", default=-1, options={"SKIP_SAVE"})
 
@@ -119,6 +122,7 @@ class FACECAP_PT_meshes(Subpanel):
         layout.operator(FACECAP_OT_import_meshes.bl_idname, icon="IMPORT")
         if (entry := active_item(performer.takes, performer.active_take)) is None:
             return
+        paragraph(layout, "If the selected take has a mesh:")
         row = layout.row(align=True)
         row.operator(FACECAP_OT_play_mesh.bl_idname)
         row.operator(FACECAP_OT_export_meshes.bl_idname)

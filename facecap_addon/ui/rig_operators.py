@@ -42,6 +42,7 @@ class FACECAP_OT_find_points(HeadOperator):
     bl_idname = "facecap.find_points"
     bl_label = "Find Points"
     bl_description = "Place all feature points anew, from the shape of the head"
+    is_slow = True
 
     def act(self, context: Context) -> None:
         placement = points.place_points(self.performer)

@@ -7,7 +7,8 @@ from bpy.types import UILayout
 
 from ..scene.character import character_of
 from ..scene.face_rig import keys, points, sliders
-from ..scene.performers import active_item
+from ..scene.findings import recent
+from ..scene.performers import active_item, key_of
 from ..scene.properties import FaceCapPerformer as Performer
 from .long_work import shows_progress
 from .rig_operators import FACECAP_OT_auto_rig
@@ -19,11 +20,15 @@ def generate_button(layout: UILayout) -> None:
         big_button(layout, FACECAP_OT_auto_rig.bl_idname, "SHAPEKEY_DATA")
 
 
-def offer_auto_rig(layout: UILayout, performer: Performer) -> None:
-    """For a character whose face has nothing to move it but, at most, a jaw bone."""
+def _lacks_a_rig(performer: Performer) -> bool:
+    """Whether the face has nothing to move it but, at most, a jaw bone."""
     character = character_of(performer)
     has_a_mesh = any(part.type == "MESH" for part in character.objects)
-    if has_a_mesh and not character.meshes and all(row.channel == "jawOpen" for row in performer.rows):
+    return has_a_mesh and not character.meshes and all(row.channel == "jawOpen" for row in performer.rows)
+
+
+def offer_auto_rig(layout: UILayout, performer: Performer) -> None:
+    if recent(("lacks a rig", key_of(performer)), lambda: _lacks_a_rig(performer)):
         box = layout.box()
         paragraph(box, "This character has no shape keys. FaceCap can make them.", "INFO")
         generate_button(box)
@@ -42,16 +47,13 @@ class FACECAP_PT_auto_rig(Subpanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         settings = performer.autorig
-        fields(layout, settings, "key_set", "in_betweens", "donor")
-        row = layout.row(align=True)
-        row.prop(settings, "library")
-        row.operator("facecap.add_action", text="", icon="ADD")
+        fields(layout, settings, "key_set", "in_betweens")
         generate_button(layout)
         if settings.report:
             box = layout.box()
             for line in settings.report.splitlines():
                 paragraph(box, line, "ERROR" if line.startswith(("Skipped", "Only guessed")) else "INFO")
-        layout.label(text="Feature Points")
+        paragraph(layout, "Feature points:")
         row = layout.row(align=True)
         row.operator("facecap.find_points", text="Find", icon="VIEWZOOM")
         row.operator("facecap.click_points", text="Click", icon="RESTRICT_SELECT_OFF")
@@ -72,6 +74,17 @@ class FACECAP_PT_auto_rig(Subpanel):
             _draw_adaptation(layout, settings, head)
         if settings.handles != "NONE" and (armature := head.find_armature()):
             layout.row().prop(armature.data, "pose_position", expand=True)
+
+
+class FACECAP_PT_shape_sources(Subpanel):
+    bl_label = "Donor and Library"
+    bl_parent_id = "FACECAP_PT_auto_rig"
+
+    def draw_for(self, layout: UILayout, performer: Performer) -> None:
+        paragraph(layout, "Generate can take its shapes from a rigged head, or from recorded actions.")
+        layout.prop(performer.autorig, "donor")
+        layout.prop(performer.autorig, "library")
+        layout.operator("facecap.add_action", icon="ADD")
 
 
 def _draw_adaptation(layout: UILayout, settings: Any, head: Any) -> None:
@@ -106,7 +119,7 @@ class FACECAP_UL_sliders(SimpleList):
 
 class FACECAP_PT_sliders(Subpanel):
     bl_label = "Sliders"
-    bl_parent_id = "FACECAP_PT_character"
+    bl_parent_id = "FACECAP_PT_auto_rig"
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         settings = performer.autorig
@@ -123,4 +136,4 @@ class FACECAP_PT_sliders(Subpanel):
         column.operator("facecap.add_point_offset", icon="EMPTY_ARROWS")
 
 
-CLASSES = (FACECAP_UL_sliders, FACECAP_PT_auto_rig, FACECAP_PT_sliders)
+CLASSES = (FACECAP_UL_sliders, FACECAP_PT_auto_rig, FACECAP_PT_shape_sources, FACECAP_PT_sliders)

@@ -4,16 +4,17 @@ from typing import Any
 
 import bpy
 from bpy.props import FloatProperty
-from bpy.types import Context, UILayout
+from bpy.types import Context, UILayout, UIList
 
 from ..core.regions import REGIONS, region_of
 from ..pipeline.mapping import JOINTS
 from ..scene import live, problems, stills
 from ..scene.character import character_of
-from ..scene.performers import active_item, active_performer
+from ..scene.findings import recent
+from ..scene.performers import active_item, active_performer, key_of
 from ..scene.properties import FaceCapPerformer as Performer
 from .presets import FACECAP_PT_mapping_presets
-from .widgets import SimpleList, Subpanel, fields, list_with_buttons, paragraph
+from .widgets import Subpanel, fields, list_with_buttons, paragraph
 
 _LONGEST_REPORT_LINE = 400
 _test_amount = 0.0
@@ -39,17 +40,25 @@ def test_slider() -> Any:
     )
 
 
-class FACECAP_UL_rows(SimpleList):
-    def draw_entry(self, layout: UILayout, item: Any) -> None:
-        performer = active_performer()
-        assert performer
+def _problem_of(performer: Performer, index: int) -> str:
+    return recent(
+        ("row", key_of(performer), index),
+        lambda: problems.row_problem(performer, performer.rows[index], character_of(performer)),
+    )
+
+
+class FACECAP_UL_rows(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, performer: Any, item: Any, icon: int, _: Any, __: str, index: int
+    ) -> None:
+        layout.use_property_split = False
         row = layout.row(align=True)
         row.prop(item, "enabled", text="")
-        problem = problems.row_problem(performer, item, character_of(performer))
+        problem = _problem_of(performer, index)
         name = row.row(align=True)
         name.active, name.alert = item.enabled, bool(problem)
         session = live.session_of(performer)
-        value = session.preview.row_value(performer.rows.values().index(item)) if session else None
+        value = session.preview.row_value(index) if session else None
         if problem or value is None:
             name.label(text=item.target or "(no target)", icon="ERROR" if problem else "NONE", translate=False)
         else:
@@ -57,6 +66,10 @@ class FACECAP_UL_rows(SimpleList):
         row.prop(item, "solo", text="", icon="SOLO_ON" if item.solo else "SOLO_OFF", emboss=False)
 
     def filter_items(self, context: Context, data: Any, name: str | None) -> Any:
+        key = ("order", key_of(data), len(data.rows), data.search, data.shown_region)
+        return recent(key, lambda: self._shown_and_order(data))
+
+    def _shown_and_order(self, data: Performer) -> tuple[list[int], list[int]]:
         """Rows are grouped by region."""
         wanted, regions = data.search.casefold(), [region_of(row.channel) for row in data.rows]
         shown = [
@@ -99,7 +112,7 @@ class FACECAP_PT_mapping(_Subpanel):
 
 
 def _draw_row(layout: UILayout, performer: Performer, row: Any) -> None:
-    if problem := problems.row_problem(performer, row, character_of(performer)):
+    if problem := _problem_of(performer, performer.active_row):
         paragraph(layout.box(), problem, "ERROR")
     fields(layout, row, "channel", "kind", "target", *(["bone"] if row.kind == "PROPERTY" else []), "gain")
     if live.session_of(performer) is None:

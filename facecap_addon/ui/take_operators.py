@@ -9,9 +9,9 @@ from bpy.types import Context, Event
 from ..core.files import safe_stem
 from ..formats import report
 from ..scene import features, journal, live, scrubbing, take_files, takes, tracks
-from ..scene.performers import active_item, active_performer, add_performer, blender_path, scene_of
+from ..scene.performers import active_item, blender_path, scene_of
 from ..scene.properties import FaceCapPerformer as Performer
-from .base import FaceCapOperator, PerformerOperator
+from .base import FaceCapOperator, PerformerOperator, performer_or_new
 
 
 class TakeOperator(PerformerOperator):
@@ -35,6 +35,7 @@ class FACECAP_OT_preview_take(TakeOperator):
     bl_label = "Preview"
     bl_description = "Show the selected take as you scrub or play the timeline, without baking it. Press again to stop"
     bl_options: set[Any] = set()
+    is_slow = True
 
     @classmethod
     def obstacle_for(cls, performer: Performer) -> str:
@@ -51,6 +52,7 @@ class FACECAP_OT_pack_take(TakeOperator):
     bl_idname = "facecap.pack_take"
     bl_label = "Pack or Unpack"
     bl_description = "Keep a copy of the take in the .blend, or stop keeping one"
+    is_slow = True
 
     def act(self, context: Context) -> None:
         entry = takes.require_take(self.performer)
@@ -65,6 +67,7 @@ class FACECAP_OT_find_takes(TakeOperator):
     bl_label = "Find Missing Takes"
     bl_description = "Look for the missing takes in a folder and those inside it"
     bl_options = {"UNDO"}
+    is_slow = True
     directory: StringProperty(subtype="DIR_PATH")
 
     def invoke(self, context: Context, event: Event) -> Any:
@@ -82,6 +85,7 @@ class FACECAP_OT_report_take(TakeOperator):
     bl_label = "Quality Report"
     bl_description = "Open a page with the take's gaps, jitter and dead channels, and its raw and final curves"
     bl_options: set[Any] = set()
+    is_slow = True
     filepath: StringProperty(description="Empty for the takes folder", options={"SKIP_SAVE"})
 
     def act(self, context: Context) -> str:
@@ -98,9 +102,10 @@ class FACECAP_OT_recover_takes(FaceCapOperator):
     bl_idname = "facecap.recover_takes"
     bl_label = "Recover"
     bl_description = "List the recordings that no saved file has, such as those from before a crash"
+    is_slow = True
 
     def act(self, context: Context) -> None:
-        self.warn(take_files.recover_takes(active_performer() or add_performer()))
+        self.warn(take_files.recover_takes(performer_or_new()))
 
 
 class FACECAP_OT_dismiss_takes(FaceCapOperator):

@@ -8,6 +8,7 @@ from bpy.types import Context, Event, Operator
 from ..core.clock import now
 from ..core.lazy import has_run
 from ..scene import live
+from ..scene.properties import FaceCapPerformer as Performer
 
 PERIOD = 1 / 60
 _PANEL_PERIOD = 1 / 15
@@ -70,6 +71,11 @@ class FACECAP_OT_follow(Operator):
 
     def cancel(self, context: Context) -> None:
         stop()
+
+
+def connect(performer: Performer) -> None:
+    live.connect(performer)
+    bpy.ops.facecap.follow()  # type: ignore[attr-defined]
 
 
 def stop() -> None:

@@ -1,6 +1,7 @@
 """What the panels are built from."""
 
 import dataclasses
+from functools import lru_cache
 from textwrap import wrap
 from typing import Any
 
@@ -12,8 +13,11 @@ from ..core.status import Status
 from ..scene.performers import active_performer
 from ..scene.properties import FaceCapPerformer as Performer
 
+_BIG = 1.4
 _PIXELS_PER_LETTER = 6.4
-_MARGIN_PIXELS = 75
+_MARGIN_PIXELS, _ICON_PIXELS = 55, 20
+
+_wrapped = lru_cache(maxsize=64)(wrap)
 
 
 class SidebarPanel(Panel):
@@ -58,10 +62,12 @@ class SimpleList(UIList):
 def paragraph(layout: UILayout, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves, and a remedy is no use cut short."""
     context: Any = bpy.context
-    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
+    pixels = (
+        context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS - _ICON_PIXELS * (icon != "NONE")
+    )
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(wrap(text, max(int(pixels / _PIXELS_PER_LETTER), 12))):
+    for number, line in enumerate(_wrapped(text, max(int(pixels / _PIXELS_PER_LETTER), 12))):
         column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1", translate=False)
 
 
@@ -73,19 +79,35 @@ def status_box(layout: UILayout, status: Status) -> None:
 
 
 def corrections(layout: UILayout, owner: Any) -> None:
-    fields(layout, owner.corrections, *(field.name for field in dataclasses.fields(Corrections)))
+    fields(layout, owner.corrections, *(field.name for field in dataclasses.fields(Corrections)), heading="Correct")
 
 
-def fields(layout: UILayout, owner: Any, *names: str) -> None:
-    column = layout.column(align=True)
+def fields(layout: UILayout, owner: Any, *names: str, heading: str = "") -> None:
+    column = layout.column(align=True, heading=heading)
     for name in names:
         column.prop(owner, name)
 
 
+def locked_by(layout: UILayout, reason: str) -> UILayout:
+    """A column that is disabled while there is a reason. Unlike a button, a field cannot say why in its tooltip."""
+    if reason:
+        paragraph(layout, reason, "LOCKED")
+    column = layout.column()
+    column.enabled = not reason
+    return column
+
+
 def big_button(layout: UILayout, operator: str, icon: Any, **options: Any) -> Any:
-    row = layout.row()
-    row.scale_y = 1.4
+    row = layout.row(align=True)
+    row.scale_y = _BIG
     return row.operator(operator, icon=icon, **options)
+
+
+def beside_big_button(row: UILayout) -> UILayout:
+    """A cell of the same height."""
+    cell = row.row(align=True)
+    cell.scale_y, cell.use_property_split = _BIG, False
+    return cell
 
 
 def list_with_buttons(layout: UILayout, kind: str, owner: Any, items: str, active: str, rows: int) -> UILayout:

@@ -5,7 +5,7 @@ import facecap_addon
 from facecap_addon import api
 from facecap_addon.scene import live
 from tests.rigs import make_mesh, vertices
-from tests.support import wait_until
+from tests.support import shared_file, wait_until
 
 
 def test_the_main_job_by_its_buttons(blender, tmp_path):
@@ -24,6 +24,31 @@ def test_the_main_job_by_its_buttons(blender, tmp_path):
     assert np.abs(vertices(face, 44) - vertices(face, 1)).max() > 0.003
     operators.export(filepath=str(tmp_path / "out"), format="GLB")
     assert (tmp_path / "out.glb").read_bytes().startswith(b"glTF")
+
+
+def test_one_button_makes_the_sample_move(blender):
+    blender.ops.facecap.add_sample(plays=True)
+    keys = blender.data.objects["Face"].data.shape_keys.key_blocks
+    wait_until(lambda: keys["mouthSmileLeft"].value > 0.3, api.tick)
+
+
+def test_stop_and_bake_leaves_a_take_that_plays(blender):
+    operators, settings = blender.ops.facecap, blender.context.scene.facecap
+    operators.add_sample(plays=True)
+    performer, face = api.active_performer(), blender.data.objects["Face"]
+    assert not operators.stop_and_bake.poll()
+    settings.countdown = 0
+    operators.record()
+    wait_until(lambda: face.data.shape_keys.key_blocks["jawOpen"].value > 0.2, api.tick)
+    operators.stop_and_bake()
+    assert (len(performer.takes), live.session_of(performer)) == (1, None)
+    assert np.abs(vertices(face, 44) - vertices(face, 1)).max() > 0.003
+
+
+def test_an_imported_character_is_ready_to_connect(blender):
+    blender.ops.facecap.import_character(filepath=str(shared_file("rigs/CoolBanana.vrm")))
+    performer = api.active_performer()
+    assert (performer.source.kind, blender.context.active_object) == ("replay", performer.character)
 
 
 def test_use_selected_maps_loose_meshes_too(blender):

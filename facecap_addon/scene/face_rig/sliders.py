@@ -9,8 +9,10 @@ import bpy
 from ...core.errors import FaceCapError
 from ..actions import active_curves, check_animatable
 from ..character import character_of, key_names, shape_keys
-from ..performers import scene_of
+from ..findings import recent
+from ..performers import key_of, scene_of
 from ..properties import FaceCapPerformer as Performer
+from ..properties import settings_of
 from ..targets import ObjectRef, is_driven
 from .helper_keys import corrective_name, leaders_of, link_helpers
 from .meshes import check_takes_keys
@@ -19,7 +21,9 @@ _LONGEST_NAME = 63
 
 
 def performer_with(slider: Any) -> Performer:
-    return slider.id_data.path_resolve(slider.path_from_id().rpartition(".autorig.")[0])
+    """Not by `path_from_id`, which searches every row and take."""
+    performers = settings_of(slider.id_data).performers
+    return next(performer for performer in performers if performer.autorig.sliders.get(slider.name) == slider)
 
 
 def list_sliders(performer: Performer) -> None:
@@ -38,8 +42,18 @@ def _blocks(performer: Performer, name: str) -> list[Any]:
     return [keys.key_blocks[name] for keys in all_keys if name in keys.key_blocks]
 
 
+def _shown_block(performer: Performer, name: str) -> Any:
+    """The key that a slider reads, or None. Blender asks several times for each slider that it draws."""
+    meshes = recent(("meshes", key_of(performer)), lambda: list(map(ObjectRef, character_of(performer).meshes)))
+    for reference in meshes:
+        keys = shape_keys(mesh) if (mesh := reference.get()) else None
+        if block := keys and keys.key_blocks.get(name):
+            return block
+    return next(iter(_blocks(performer, name)), None)
+
+
 def amount_of(performer: Performer, name: str) -> float:
-    return next((100 * block.value for block in _blocks(performer, name)), 0.0)
+    return 100 * block.value if (block := _shown_block(performer, name)) else 0.0
 
 
 def set_amount(performer: Performer, name: str, amount: float) -> None:
@@ -86,7 +100,7 @@ def slide(performer: Performer, name: str, amount: float) -> None:
 def is_keyed(performer: Performer, name: str) -> bool:
     """On the present frame."""
     frame = scene_of(performer).frame_current
-    for block in _blocks(performer, name)[:1]:
+    if block := _shown_block(performer, name):
         curves = active_curves(block.id_data)
         if curves and (curve := curves.find(block.path_from_id("value"))):
             frames = [0.0] * (2 * len(curve.keyframe_points))
