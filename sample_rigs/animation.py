@@ -18,8 +18,8 @@ from .sheet import BACKGROUND, SHEET_FILE
 ANIMATION_FILE = SHEET_FILE.with_name("demo.gif")
 SIZE = (240, 280)
 FPS = 20  # A GIF counts hundredths of a second, so the rate must divide 100.
-COLORS = 96
-UNSEEN_CHANGE = 10
+COLORS = 128
+UNSEEN_CHANGE = 7
 """In levels of 255. A pixel that changes by less keeps its color, and so costs nothing."""
 
 

@@ -45,7 +45,7 @@ def source_fields(layout: UILayout, source: Any, *, is_connected: bool) -> None:
     elif not is_connected:
         for name in ("host",) if kind.is_app else kind.fields:
             if name not in _FOLDED_AWAY:
-                layout.prop(source, name)
+                layout.prop(source, name, placeholder="Synthetic" if name == "path" else "")
 
 
 class FACECAP_PT_source(PerformerPanel):
