@@ -44,6 +44,15 @@ def pictures_of(prefix: str, *names: str) -> Steps:
     yield from show_tab("FaceCap")
 
 
+def own_character() -> Steps:
+    """An imported one takes the place of the sample, in the view as well."""
+    press(operators.facecap.import_character, filepath=str(FOLDER / "out.fbx"))
+    yield from screenshot("imported")
+    shown = viewport().spaces.active
+    assert api.active_performer().character.visible_in_viewport_get(shown)
+    assert not bpy.data.objects["Face"].visible_in_viewport_get(shown)
+
+
 def figure() -> Steps:
     """A body, live; then a bake from its button, which runs under a timer."""
     press(operators.facecap.add_sample, with_body=True)
@@ -117,7 +126,9 @@ def session() -> Steps:
     press(operators.facecap.record)
     yield from until(lambda: key("mouthFrownLeft") > 0.5)
     yield from until(lambda: min(key("mouthSmileLeft"), key("mouthSmileRight")) > 0.8)
+    tick, live.tick = live.tick, lambda: False  # The smile would be gone before a slow screen showed it.
     yield from screenshot("panel")
+    live.tick = tick
 
     yield from pictures_of("folded", *(name for name, panel in panels().items() if hasattr(panel, "bl_parent_id")))
 
@@ -125,6 +136,7 @@ def session() -> Steps:
     yield from until(lambda: not window().modal_operators)
     press(operators.facecap.export, filepath=str(FOLDER / "out.fbx"))
     yield from webcam()
+    yield from own_character()
     yield from figure()
     yield from timing()
     api.active_performer().source.kind = "kinect"
@@ -151,6 +163,7 @@ def session() -> Steps:
     press(operators.preferences.addon_disable, module=PACKAGE)
     yield 0.5
     assert process.poll() is not None
+    assert not hasattr(sys, "last_value"), "a panel or an operator raised; see above"
     (FOLDER / "passed").touch()
 
 

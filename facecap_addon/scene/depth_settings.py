@@ -14,7 +14,7 @@ def depth_options(performer: Performer) -> dict[str, Any]:
     chosen = [entry for entry in performer.takes if entry.is_prior]
     for entry in chosen:
         if not file_of(entry).exists():
-            remedy = "Find it or unpack it, or clear it under Source > Depth Tracker"
+            remedy = "Find it or unpack it, or clear it under Device Options > Depth Tracker"
             raise FaceCapError(f"The depth tracker learns from {entry.name}, which has no file. {remedy}")
     folder = performer.source.face_model
     return {"face_model": folder and str(blender_path(folder)), "prior": tuple(str(file_of(one)) for one in chosen)}

@@ -21,6 +21,12 @@ class FACECAP_PT_body(Subpanel):
 
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session, source = live.session_of(performer), performer.body_source
+        row = layout.row(align=True)
+        row.operator(
+            "facecap.capture_t_pose", icon="CHECKMARK" if any(performer.body_lengths) else "OUTLINER_OB_ARMATURE"
+        )
+        row.operator("facecap.forget_t_pose", text="", icon="LOOP_BACK")
+        layout.prop(performer, "plant_feet")
         settings = device_settings(layout, performer)
         row = settings.row()
         row.use_property_split = False
@@ -36,12 +42,6 @@ class FACECAP_PT_body(Subpanel):
             source = performer.source
         if SOURCES[source.kind].sees_people:
             settings.prop(source, "person")
-        row = layout.row(align=True)
-        row.operator(
-            "facecap.capture_t_pose", icon="CHECKMARK" if any(performer.body_lengths) else "OUTLINER_OB_ARMATURE"
-        )
-        row.operator("facecap.forget_t_pose", text="", icon="LOOP_BACK")
-        layout.prop(performer, "plant_feet")
 
 
 class FACECAP_UL_bones(SimpleList):

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Object
 
 from ..scene import auto_map, live, mappings, rig_files, sample
+from ..scene.character import character_of
 from ..scene.performers import add_performer, set_character
 from ..scene.properties import settings_of
 from . import timer
@@ -97,6 +98,9 @@ class FACECAP_OT_import_character(FileOperator):
     def act(self, context: Context) -> str:
         objects = rig_files.import_character(self.filepath)
         performer = performer_or_new()
+        if getattr(space := context.space_data, "local_view", None):
+            for replaced in character_of(performer).objects:  # It would stand in the new one's place.
+                replaced.local_view_set(space, False)  # type: ignore[arg-type]
         set_character(performer, *objects)
         _look_at(context, [performer.character, *(part for part in objects if part.visible_get())])
         return str(auto_map.auto_map(performer))

@@ -37,7 +37,9 @@ def device_settings(layout: UILayout, performer: Performer) -> UILayout:
 
 
 def source_fields(layout: UILayout, source: Any, *, is_connected: bool) -> None:
-    layout.prop(source, "kind", text="")
+    row = layout.row()
+    row.enabled = not is_connected
+    row.prop(source, "kind", text="")
     kind = SOURCES[source.kind]
     if kind.is_app and not kind.must_be_asked:
         addresses = " or ".join(recent(("addresses", source.bind), lambda: local_addresses(source.bind)))
@@ -54,7 +56,6 @@ class FACECAP_PT_source(PerformerPanel):
     def draw_for(self, layout: UILayout, performer: Performer) -> None:
         session, status = live.session_of(performer), live.status(performer)
         settings = layout.column()
-        settings.enabled = session is None
         source_fields(settings, performer.source, is_connected=session is not None)
         if session is None and SOURCES[performer.source.kind].has_body and not performer.use_body_source:
             settings.prop(performer.source, "body")

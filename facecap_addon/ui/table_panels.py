@@ -62,7 +62,7 @@ class FACECAP_UL_rows(UIList):
         if problem or value is None:
             name.label(text=item.target or "(no target)", icon="ERROR" if problem else "NONE", translate=False)
         else:
-            name.progress(text=f"{item.target}  {value:.2f}", factor=abs(value), translate=False)
+            name.progress(text=item.target, factor=abs(value), translate=False)
         row.prop(item, "solo", text="", icon="SOLO_ON" if item.solo else "SOLO_OFF", emboss=False)
 
     def filter_items(self, context: Context, data: Any, name: str | None) -> Any:

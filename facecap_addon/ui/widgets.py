@@ -113,5 +113,5 @@ def beside_big_button(row: UILayout) -> UILayout:
 def list_with_buttons(layout: UILayout, kind: str, owner: Any, items: str, active: str, rows: int) -> UILayout:
     """Returns the column beside the list."""
     row = layout.row()
-    row.template_list(kind, "", owner, items, owner, active, rows=rows)
+    row.template_list(kind, "", owner, items, owner, active, rows=rows, maxrows=max(rows, 3))
     return row.column(align=True)
