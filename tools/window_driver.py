@@ -18,6 +18,13 @@ context: Any = bpy.context
 operators: Any = bpy.ops
 Steps = Iterator[float]
 """Each step yields the seconds to leave to Blender."""
+raised: list[BaseException] = []
+"""By panels and operators. Blender only prints these."""
+
+
+def _note_error(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    raised.append(error)
+    sys.__excepthook__(kind, error, trace)
 
 
 def module(name: str) -> Any:
@@ -107,6 +114,7 @@ def run(steps: Steps) -> None:
         sys.stdout.flush()
         os._exit(0)
 
+    sys.excepthook = _note_error
     context.preferences.view.show_splash = False
     context.preferences.view.smooth_view = 0
     bpy.app.timers.register(step, first_interval=1, persistent=True)

@@ -17,6 +17,7 @@ from tools.window_driver import (
     operators,
     panels,
     press,
+    raised,
     run,
     screenshot,
     show_tab,
@@ -49,8 +50,8 @@ def own_character() -> Steps:
     press(operators.facecap.import_character, filepath=str(FOLDER / "out.fbx"))
     yield from screenshot("imported")
     shown = viewport().spaces.active
-    assert api.active_performer().character.visible_in_viewport_get(shown)
-    assert not bpy.data.objects["Face"].visible_in_viewport_get(shown)
+    assert api.active_performer().character.visible_get(viewport=shown)
+    assert not bpy.data.objects["Face"].visible_get(viewport=shown)
 
 
 def figure() -> Steps:
@@ -163,7 +164,7 @@ def session() -> Steps:
     press(operators.preferences.addon_disable, module=PACKAGE)
     yield 0.5
     assert process.poll() is not None
-    assert not hasattr(sys, "last_value"), "a panel or an operator raised; see above"
+    assert not raised, "a panel or an operator raised; see above"
     (FOLDER / "passed").touch()
 
 

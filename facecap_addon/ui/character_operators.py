@@ -47,12 +47,20 @@ class FACECAP_OT_add_sample(FaceCapOperator):
             timer.connect(performer)
 
 
+def _show_in_local_view(context: Context, part: Object, *, is_shown: bool) -> None:
+    space: Any = context.space_data
+    if getattr(space, "local_view", None) and context.view_layer and part.name in context.view_layer.objects:
+        part.local_view_set(space, is_shown)
+
+
 def _look_at(context: Context, parts: Sequence[Object]) -> None:
     for selected in context.selected_objects or ():
         selected.select_set(False)
-    for part in parts:
-        part.select_set(True)
     assert context.view_layer
+    context.view_layer.update()
+    for part in (part for part in parts if part.name in context.view_layer.objects):
+        _show_in_local_view(context, part, is_shown=True)
+        part.select_set(part.visible_get())
     context.view_layer.objects.active = parts[0]
     if context.area and context.area.type == "VIEW_3D":
         _look_at_selection(context.area)
@@ -98,11 +106,10 @@ class FACECAP_OT_import_character(FileOperator):
     def act(self, context: Context) -> str:
         objects = rig_files.import_character(self.filepath)
         performer = performer_or_new()
-        if getattr(space := context.space_data, "local_view", None):
-            for replaced in character_of(performer).objects:  # It would stand in the new one's place.
-                replaced.local_view_set(space, False)  # type: ignore[arg-type]
+        for replaced in character_of(performer).objects:  # It would stand in the new one's place.
+            _show_in_local_view(context, replaced, is_shown=False)
         set_character(performer, *objects)
-        _look_at(context, [performer.character, *(part for part in objects if part.visible_get())])
+        _look_at(context, [performer.character, *objects])
         return str(auto_map.auto_map(performer))
 
 
