@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Operator, Window
 
 from ..core.errors import FaceCapError
 from ..scene import revision
-from ..scene.performers import active_performer, add_performer
+from ..scene.performers import active_performer, add_performer, version_problem
 from ..scene.properties import FaceCapPerformer as Performer
 
 
@@ -47,7 +47,7 @@ class FaceCapOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if obstacle := cls.obstacle(context):
+        if obstacle := version_problem(context.scene) or cls.obstacle(context):
             cls.poll_message_set(obstacle)
         return not obstacle
 

@@ -6,7 +6,7 @@ from bpy.types import Context, Menu, UILayout
 
 from ..scene import live, take_files
 from ..scene.findings import recent
-from ..scene.performers import active_performer
+from ..scene.performers import active_performer, version_problem
 from ..scene.properties import settings_of
 from .rig_panels import offer_auto_rig
 from .widgets import SidebarPanel, SimpleList, beside_big_button, big_button, list_with_buttons, paragraph
@@ -38,6 +38,9 @@ class FACECAP_PT_character(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, performer = self.layout, active_performer()
         assert layout
+        if problem := version_problem(context.scene):
+            paragraph(layout, problem, "ERROR")
+            return
         if found := recent("recoverable", take_files.recoverable_takes):
             box = layout.box()
             paragraph(
