@@ -15,6 +15,8 @@ from facecap_addon.core.series import blurred
 from tests.autorig.test_shapes import SCAN, TOY, head, rig
 from tests.footage import model
 
+pytestmark = pytest.mark.slow
+
 
 def depth_scan():
     """As a depth camera gives it: one sheet in face millimeters, with no cut at the lids or the lips."""

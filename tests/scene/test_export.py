@@ -45,7 +45,9 @@ def gltf_document(path):
 
 
 @pytest.mark.parametrize("fps", [24, 30 / 1.001, 60])
-@pytest.mark.parametrize("rig", ["FaceCapLiveModeAvatar.fbx", "MakeHuman_arkit_mixamo.glb"])
+@pytest.mark.parametrize(
+    "rig", ["FaceCapLiveModeAvatar.fbx", pytest.param("MakeHuman_arkit_mixamo.glb", marks=pytest.mark.slow)]
+)
 def test_the_real_recording_keeps_its_length_and_curves(blender, tmp_path, rig, fps):
     performer = api.open_rig(shared_file(f"rigs/{rig}"))
     api.auto_map(performer)

@@ -8,6 +8,7 @@ import pytest
 from facecap_addon import api
 from facecap_addon.core.streams import FACE, HEAD
 from facecap_addon.formats.documents import own_calibration, read_document
+from facecap_addon.formats.landmarks import Landmarks
 from facecap_addon.formats.takes import read_take
 from facecap_addon.pipeline.calibration import Calibration, Range
 from facecap_addon.pipeline.mapping import BoneOffset, Joint, RigMapping, Row
@@ -37,6 +38,10 @@ def test_mapping_version_1():
     poses = {"Wink": (BoneOffset("Lid", rotation=(0.5, 0, 0)),)}
     expected = RigMapping(rows, Joint("Rig", "Head"), strengths={"jaw": 2}, poses=poses)
     assert read_document(RigMapping, HERE / "mapping_1.json") == expected
+
+
+def test_landmarks_version_1():
+    assert read_document(Landmarks, HERE / "landmarks_1.json").points == {"noseTip": (0, -0.125, 1.5)}
 
 
 def test_scene_version_1(blender):

@@ -19,6 +19,7 @@ from facecap_addon.sources.camera.measures import CHANNELS, face_values, head_va
 from facecap_addon.sources.camera.sighting import SCORES
 from tests.support import shared_file
 
+pytestmark = pytest.mark.slow
 cv2 = pytest.importorskip("cv2")
 pytest.importorskip("mediapipe")
 
