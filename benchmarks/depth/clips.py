@@ -14,7 +14,7 @@ from ..ict import playable
 from ..real_takes import recordings
 from .simulator import PLACE, Shot, Sitter
 
-RATE, _FRAMES = 30, 360
+RATE = 30
 _CACHE = Path(__file__).parents[2] / ".cache" / "depth-1"
 _SWAY = np.array([*np.radians([22, 10, 7]), 0.05, 0.04, 0.02])
 """Yaw, pitch and roll, then meters."""
@@ -41,7 +41,7 @@ def takes() -> dict[str, Floats]:
 
 
 def _drill() -> Floats:
-    """One expression a second. The real takes that are set aside for tuning hardly pucker."""
+    """One expression a second."""
     swell = np.sin(np.linspace(0, np.pi, RATE)) ** 2
     return np.vstack(
         [
@@ -55,10 +55,11 @@ class Clip(NamedTuple):
     take: str
     second: int
     identity: int
+    seconds: int = 12
 
     @property
     def weights(self) -> Floats:
-        return takes()[self.take][self.second * RATE :][:_FRAMES]
+        return takes()[self.take][self.second * RATE :][: self.seconds * RATE]
 
     @property
     def motion(self) -> tuple[Floats, Floats]:
@@ -87,6 +88,10 @@ TUNING = (
     Clip("take_24", 13, 4),
     Clip("drill", 0, 5),
     Clip("drill", 0, 6),
+    # Only the held-out takes pucker much. These are stretches that no held-out clip plays.
+    Clip("range_of_motion_30fps", 52, 8, seconds=8),
+    Clip("range_of_motion_30fps", 92, 9, seconds=8),
+    Clip("face_lost_30fps", 36, 10, seconds=8),
 )
 HELD_OUT = (
     *(Clip("range_of_motion_30fps", 20 * index, 101 + index) for index in range(6)),

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from ..autorig.view import View
-from ..core.channels import SIDES
+from ..core.channels import SIDES, sided
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Floats, Indices
 from ..solve.depth.model import CHANNELS, MARKS, DepthModel, normals_of
-from ..solve.depth.variation import around_head, smooth_modes
+from ..solve.depth.variation import around_head, smooth_modes, without_tilt
 from ..solve.face.model import FaceModel
 from .obj import read_obj, read_obj_points
 
@@ -21,6 +21,8 @@ BUILT_IN_UNIT = 1e-5
 
 ICT_MODES = 60
 """Of 100, strongest first. A depth camera cannot tell the rest from noise."""
+_RESTING_SMILE = 0.2
+"""The spread of one more mode. Full cheeks and upturned corners are beyond the others, and would read as a smile."""
 _ICT_PAIRED = {
     "eyeOuter": (45, 36),
     "eyeInner": (42, 39),
@@ -50,6 +52,10 @@ _ICT_TO_OUR_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32) / 10
 _ICT_NEUTRAL, _ICT_INDICES = "generic_neutral_mesh.obj", "vertex_indices.json"
 _ICT_REMEDY = "Download ICT-FaceKit again, and choose its folder FaceXModel"
 
+_SCULPTED = {"shape_error": 0.15, "prior_strength": 1.0}
+_SCANNED = {"shape_error": 0.1, "prior_strength": 0.15}
+"""ICT's shapes come from scans of people, and ours do not."""
+
 _MIDDLE_BEHIND_EYES = 0.075
 _SPACING = 0.004
 _OVAL_MIDDLE, _OVAL_REACH = (0, -0.03), (0.095, 0.092)
@@ -61,7 +67,7 @@ def built_in_model() -> DepthModel:
     with about_file(BUILT_IN_FILE), np.load(BUILT_IN_FILE) as file:
         neutral, shapes = (file[name] * np.float32(BUILT_IN_UNIT) for name in ("neutral", "shapes"))
         face = FaceModel(neutral, file["triangles"].astype(np.intp), CHANNELS, shapes)
-        return _sampled(f"built-in {file['version']}", face, file["marks"], None)
+        return _sampled(f"built-in {file['version']}", face, file["marks"], None, _SCULPTED)
 
 
 def read_ict_folder(path: Path) -> DepthModel:
@@ -91,7 +97,9 @@ def ict_model(face: FaceModel, modes: Floats, landmarks: Indices) -> DepthModel:
     own = slice(_ICT_FACE_VERTICES)
     triangles = face.triangles[(face.triangles < own.stop).all(axis=1)]
     cut = FaceModel(face.neutral[own], triangles, CHANNELS, face.shapes[:, own])
-    return _sampled("ict 1", cut, landmarks[ICT_MARKS], modes[:ICT_MODES, own])
+    smile = sum(cut.shapes[CHANNELS.index(name)] for name in sided("mouthSmile"))
+    modes = np.insert(modes[:ICT_MODES, own], ICT_MODES, _RESTING_SMILE * smile, axis=0)
+    return _sampled("ict 2", cut, landmarks[ICT_MARKS], modes, _SCANNED)
 
 
 def _ict_files(channel: str) -> list[str]:
@@ -117,7 +125,7 @@ def _ict_landmarks(path: Path) -> Indices:
             raise FaceCapError(f"It does not list the 68 landmarks. {_ICT_REMEDY}") from error
 
 
-def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None) -> DepthModel:
+def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None, doubts: dict[str, float]) -> DepthModel:
     """Spreads points evenly over the skin that is seen from around the head. Without `modes`, it makes smooth ones."""
     eyes = face.neutral[marks[[name.startswith("eye") for name in MARKS]]].mean(axis=0)
     neutral = face.neutral - eyes - (0, _MIDDLE_BEHIND_EYES, 0)
@@ -137,5 +145,9 @@ def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None) ->
     rest = sample(neutral)
     kept = normals_of(rest)[1] < -0.2
     kept[-len(marks) :] = True
-    shapes, modes = sample(face.shapes), sample(smooth_modes(neutral) if modes is None else modes)
-    return DepthModel(key, rest.compress(kept, -1), shapes.compress(kept, -1), modes.compress(kept, -1))
+    rest, shapes = rest.compress(kept, -1), sample(face.shapes).compress(kept, -1)
+    if modes is None:
+        modes = without_tilt(sample(smooth_modes(neutral)).compress(kept, -1), rest)
+    else:
+        modes = sample(modes).compress(kept, -1)
+    return DepthModel(key, rest, shapes, modes, **doubts)

@@ -51,12 +51,19 @@ class Adaptation:
         self._smooth = model.neutral + blend(self.amounts, model.modes)
         self._kept: list[_Kept] = []
         self._frames = 0
+        self._is_known = known is not None
 
     @property
     def neutral(self) -> Floats:
         face = self._smooth.copy()
         face[0] += self.details
         return face
+
+    @property
+    def prior(self) -> Cost:
+        """Of a frame's weights. In a stranger's first frame it is firm, since an odd look may be their own form."""
+        strength = self._model.prior_strength if self._is_known or self._frames > 1 else 1
+        return Cost(strength * self._prior.curvature, strength * self._prior.pull)
 
     @property
     def has_begun(self) -> bool:
@@ -98,7 +105,7 @@ class Adaptation:
     def _fitted(self, frame: Frame, state: State, steps: int) -> _Kept:
         model = self._model
         rig = Rig(self._smooth, model.shapes)
-        prior = self._prior + jaw_as_seen(model, state.pose, frame) if self._frames < _UNKNOWN_FRAMES else self._prior
+        prior = self.prior + jaw_as_seen(model, state.pose, frame) if self._frames < _UNKNOWN_FRAMES else self.prior
         state, matches = fit_expression(rig, state, frame, _TRUST, prior, cheapest, steps)
         weights = state.weights
         free = np.flatnonzero((weights > 0) & (weights < 1))

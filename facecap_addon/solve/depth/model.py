@@ -50,6 +50,10 @@ class DepthModel:
     """(CHANNELS, face): offsets at a weight of 1."""
     modes: Floats
     """(modes, face): the ways in which people differ, each at one standard deviation."""
+    shape_error: float
+    """How far a performer's expressions stray from the shapes, as a share of each move."""
+    prior_strength: float
+    """Up to 1. Rough shapes need a firm animation prior, which would only hold good ones back."""
     names: tuple[str, ...] = CHANNELS
 
     @property

@@ -14,7 +14,7 @@ from .model import CHANNELS
 STEP_SECONDS = 1 / 30
 
 _SPREADS = {"jawOpen": 0.3, "mouthSmile": 0.35, "mouthPucker": 0.2, "eyeBlink": 0.3, "brow": 0.25}
-_SPREADS |= {"mouthLowerDown": 0.25, "mouthUpperUp": 0.2, "eyeWide": 0.2}
+_SPREADS |= {"mouthLowerDown": 0.25, "mouthUpperUp": 0.2, "eyeWide": 0.2, "mouthFunnel": 0.18}
 _SPREADS |= dict.fromkeys(("jawForward", "jawLeft", "jawRight", "mouthClose", "cheekPuff"), 0.08)
 _USUAL_SPREAD = 0.12
 _STEP_SHARE, _BLINK_STEP_SHARE = 0.2, 0.6

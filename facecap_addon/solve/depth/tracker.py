@@ -22,7 +22,7 @@ from .model import MARKS, DepthModel
 from .prior import STEP_SECONDS, AnimationPrior, default_prior
 
 _ROUGH = Trust(redundancy=6, mark_error=0.004, least_scatter=0.003)
-_FINE = Trust(redundancy=3, mark_error=0.0012, shape_error=0.2)
+_FINE = Trust(redundancy=3, mark_error=0.0012)
 _SPARSITY = 2.0
 _FIRST_ROUNDS = 6
 _MOST_CONTRADICTION = 0.25
@@ -88,11 +88,12 @@ class DepthTracker:
         self.model, self.intrinsics, self._aids = model, intrinsics, aids
         prior, self._rest = prior or default_prior(), np.zeros(len(model.names))
         poses, steps = (prior.poses, prior.steps) if aids.animation else _indifferent(prior)
-        self._likely = Cost.toward(self._rest, np.linalg.inv(poses))
-        self._likely += Cost.of_use(self._rest + _SPARSITY * aids.sparsity)
+        likely = Cost.toward(self._rest, np.linalg.inv(poses))
+        likely += Cost.of_use(self._rest + _SPARSITY * aids.sparsity)
         self._steadiness = np.linalg.inv(steps) * aids.smoothness
+        self._fine = _FINE._replace(shape_error=model.shape_error)
         known = restored(model, identity)
-        self._adaptation = Adaptation(model, self._likely, known and (known.amounts, known.details))
+        self._adaptation = Adaptation(model, likely, known and (known.amounts, known.details))
         self._examples: list[Example] = known.examples if known else []
         self._hold: Hold | None = None
         self._rig = self._learned_rig()
@@ -143,8 +144,8 @@ class DepthTracker:
         pose, weights = self._last
         frame = Frame(Patch(depth, self.intrinsics, pose.shift), marks)
         pose = fit_pose(self._rig.posed(weights), pose, frame, _ROUGH, steps=2)
-        prior = self._likely + Cost.toward(weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4))
-        state, matches = fit_expression(self._rig, State(pose, weights), frame, _FINE, prior, self._aids.solver, 3)
+        prior = self._adaptation.prior + Cost.toward(weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4))
+        state, matches = fit_expression(self._rig, State(pose, weights), frame, self._fine, prior, self._aids.solver, 3)
         return _Fit(frame, state, matches) if _STILL_THERE.admits(matches) else None
 
     def _find(self, depth: Depth, marks: Floats | None) -> _Fit | None:
@@ -160,11 +161,11 @@ class DepthTracker:
         if self._adapts and not self._adaptation.has_begun:
             state = self._adaptation.begin(frame, state, _FIRST_ROUNDS)
             self._rig = self._learned_rig()
-        return _Fit(frame, *fit_expression(self._rig, state, frame, _FINE, self._likely, self._aids.solver, steps=2))
+        return _Fit(frame, *fit_expression(self._rig, state, frame, self._fine, self._adaptation.prior, self._aids.solver, steps=2))
 
     def _rough_fit(self, frame: Frame, pose: Rigid) -> _Fit:
         pose = fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=5)
-        prior = self._likely + jaw_as_seen(self.model, pose, frame)
+        prior = self._adaptation.prior + jaw_as_seen(self.model, pose, frame)
         state = State(pose, cheapest(prior, self._rest))
         return _Fit(frame, *fit_expression(self._rig, state, frame, _ROUGH, prior, self._aids.solver, steps=3))
 

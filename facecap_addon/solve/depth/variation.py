@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.streams import Floats
+from .model import normals_of
 
 _RADIUS = 0.09
 _HALF_WIDTH, _BOTTOM, _HEIGHT = 0.11, -0.135, 0.21
@@ -45,3 +46,11 @@ def smooth_modes(points: Floats) -> Floats:
                 wave *= np.cos(np.pi * up * (height - _BOTTOM) / _HEIGHT)
                 modes.append(spread / (1 + (waves * _BROAD) ** 2) ** 0.7 * wave[:, np.newaxis] * direction)
     return np.array(modes, np.float32)
+
+
+def without_tilt(modes: Floats, neutral: Floats) -> Floats:
+    """(modes, face), each less the pitch that it resembles. Else a person's form could stand in for a nod."""
+    normals = normals_of(neutral)
+    of_pose = np.vstack([np.cross(neutral[0], normals, axis=0), normals]).astype(float)
+    pitches = np.linalg.lstsq(of_pose.T, (modes[:, 0] * normals).sum(axis=1).T, rcond=None)[0][0]
+    return modes - np.multiply.outer(pitches, np.cross((1, 0, 0), neutral, axisb=1, axisc=1)).astype(np.float32)
