@@ -20,37 +20,43 @@ from .scores import HEADING, Setup, degrees_between, rms, run
 from .simulator import KINECT, ict, sensed
 
 MODELS = {"ict": ict, "built-in": built_in_model}
+_VARIANT_STRIDE, _VARIANT_SECONDS = 3, 6
 
 
 def unbounded(cost: Cost, start: Floats) -> Floats:
     return np.linalg.solve(cost.curvature, cost.pull)
 
 
-def show_simulated(model: DepthModel, clips: Sequence[Clip], takes_apart: bool) -> None:
+def show_simulated(model: DepthModel, clips: Sequence[Clip]) -> None:
+    (own,) = run([Setup(model)], clips)
+    print("Simulated. Wanted: correlations of 0.85 (but blink), 2 degrees and 15 ms", HEADING, sep="\n")
+    print(own.row("depth alone"))
+    usual, slow = np.percentile(own.seconds * 1000, [50, 99])
+    print(f"A still face has an error of {rms(own.truth):.3f}, over {len(own.truth)} frames")
+    print(f"Half the frames take under {usual:.1f} ms, and 99% under {slow:.1f} ms")
+
+
+def show_variants(model: DepthModel, clips: Sequence[Clip]) -> None:
+    played = {clip.take for clip in clips} | {"drill"}
+    learned = learn_prior([(weights, RATE) for name, weights in takes().items() if name not in played])
+    without = {
+        "bounds or sparsity": Aids(solver=unbounded, sparsity=False),
+        "sparsity": Aids(sparsity=False),
+        "smoothness": Aids(smoothness=False),
+        "animation prior": Aids(animation=False),
+        "adaptation": Aids(adaptation=False),
+    }
     setups = {
         "depth alone": Setup(model),
         "with landmarks": Setup(model, has_landmarks=True),
         "a quarter covered": Setup(model, has_hand=True),
+        "prior learned from other takes": Setup(model, options={"prior": learned}),
+        **{f"no {name}": Setup(model, options={"aids": aids}) for name, aids in without.items()},
     }
-    if takes_apart:
-        played = {clip.take for clip in clips} | {"drill"}
-        learned = learn_prior([(weights, RATE) for name, weights in takes().items() if name not in played])
-        setups["prior learned from other takes"] = Setup(model, options={"prior": learned})
-        without = {
-            "bounds or sparsity": Aids(solver=unbounded, sparsity=False),
-            "sparsity": Aids(sparsity=False),
-            "smoothness": Aids(smoothness=False),
-            "animation prior": Aids(animation=False),
-            "adaptation": Aids(adaptation=False),
-        }
-        setups |= {f"no {name}": Setup(model, options={"aids": aids}) for name, aids in without.items()}
-    runs = run(list(setups.values()), clips)
-    print("Simulated. Wanted: correlations of 0.85 (but blink), 2 degrees and 15 ms", HEADING, sep="\n")
-    for label, own in zip(setups, runs, strict=True):
+    some = [clip._replace(seconds=_VARIANT_SECONDS) for clip in clips[1::_VARIANT_STRIDE]]
+    print(f"On the first {_VARIANT_SECONDS} seconds of {len(some)} of the {len(clips)} clips", HEADING, sep="\n")
+    for label, own in zip(setups, run(list(setups.values()), some), strict=True):
         print(own.row(label))
-    usual, slow = np.percentile(runs[0].seconds * 1000, [50, 99])
-    print(f"A still face has an error of {rms(runs[0].truth):.3f}, over {len(runs[0].truth)} frames")
-    print(f"On depth alone, half the frames take under {usual:.1f} ms, and 99% under {slow:.1f} ms")
 
 
 def show_search(model: DepthModel) -> None:
@@ -80,12 +86,16 @@ def show_real(model: DepthModel) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--quick", action="store_true", help="leave out what each prior adds")
+    parser.add_argument("--quick", action="store_true", help="leave out landmarks, the hand and what each prior adds")
     parser.add_argument("--model", choices=MODELS)
     options = parser.parse_args()
-    for name in [options.model] if options.model else MODELS:
+    names, clips = [options.model] if options.model else MODELS, TUNING if options.tuning else HELD_OUT
+    for name in names:
         print(f"\nModel: {name}")
         show_real(MODELS[name]())
         show_search(MODELS[name]())
-        show_simulated(MODELS[name](), TUNING if options.tuning else HELD_OUT, not options.quick)
+        show_simulated(MODELS[name](), clips)
+    for name in [] if options.quick else names:
+        print(f"\nVariants with the model: {name}")
+        show_variants(MODELS[name](), clips)
     finish()

@@ -72,13 +72,19 @@ class Clip(NamedTuple):
 
     def shots(self) -> list[Shot]:
         path = _CACHE / f"{self.take}-{self.second}-{self.identity}.npz"
-        if not path.exists():
+        if len(shots := _read_shots(path)) < len(self.weights):
             shots = list(map(Sitter(self.identity).shoot, self.weights, *self.motion))
             _CACHE.mkdir(parents=True, exist_ok=True)
             np.savez_compressed(partial := path.with_suffix(".part.npz"), *map(np.array, zip(*shots, strict=True)))
             partial.replace(path)
-        with np.load(path) as file:
-            return list(map(Shot, *file.values()))
+        return shots[: len(self.weights)]
+
+
+def _read_shots(path: Path) -> list[Shot]:
+    if not path.exists():
+        return []
+    with np.load(path) as file:
+        return list(map(Shot, *file.values()))
 
 
 TUNING = (

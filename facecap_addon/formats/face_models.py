@@ -10,7 +10,7 @@ from ..autorig.view import View
 from ..core.channels import SIDES, sided
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Floats, Indices
-from ..solve.depth.model import CHANNELS, MARKS, DepthModel, normals_of
+from ..solve.depth.model import CHANNELS, MARKS, DepthModel, Fidelity, normals_of
 from ..solve.depth.variation import around_head, smooth_modes, without_tilt
 from ..solve.face.model import FaceModel
 from .obj import read_obj, read_obj_points
@@ -52,8 +52,8 @@ _ICT_TO_OUR_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32) / 10
 _ICT_NEUTRAL, _ICT_INDICES = "generic_neutral_mesh.obj", "vertex_indices.json"
 _ICT_REMEDY = "Download ICT-FaceKit again, and choose its folder FaceXModel"
 
-_SCULPTED = {"shape_error": 0.15, "prior_strength": 1.0}
-_SCANNED = {"shape_error": 0.1, "prior_strength": 0.15}
+_SCULPTED = Fidelity(shape_error=0.1, prior_strength=0.6, frames_worth=1)
+_SCANNED = Fidelity(shape_error=0.1, prior_strength=0.15, frames_worth=3)
 """ICT's shapes come from scans of people, and ours do not."""
 
 _MIDDLE_BEHIND_EYES = 0.075
@@ -125,7 +125,7 @@ def _ict_landmarks(path: Path) -> Indices:
             raise FaceCapError(f"It does not list the 68 landmarks. {_ICT_REMEDY}") from error
 
 
-def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None, doubts: dict[str, float]) -> DepthModel:
+def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None, fidelity: Fidelity) -> DepthModel:
     """Spreads points evenly over the skin that is seen from around the head. Without `modes`, it makes smooth ones."""
     eyes = face.neutral[marks[[name.startswith("eye") for name in MARKS]]].mean(axis=0)
     neutral = face.neutral - eyes - (0, _MIDDLE_BEHIND_EYES, 0)
@@ -150,4 +150,4 @@ def _sampled(key: str, face: FaceModel, marks: Indices, modes: Floats | None, do
         modes = without_tilt(sample(smooth_modes(neutral)).compress(kept, -1), rest)
     else:
         modes = sample(modes).compress(kept, -1)
-    return DepthModel(key, rest, shapes, modes, **doubts)
+    return DepthModel(key, rest, shapes, modes, fidelity)

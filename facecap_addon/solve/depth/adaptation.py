@@ -19,8 +19,6 @@ _MOST_KEPT, _KEEP_EVERY = 20, 4
 _EAGER_FRAMES, _FRAMES = 120, 900
 """How long it learns from each frame, and then from every other."""
 _UNKNOWN_FRAMES = 60
-_WORTH = 3
-"""The kept frames show one face, with the same errors, so together they count as no more than this many."""
 _DETAIL_DOUBT = 0.5
 """In frames: the evidence that a point has no offset of its own."""
 _KNOWN_FIRMNESS, _KNOWN_FRAMES = 30, 20
@@ -62,7 +60,7 @@ class Adaptation:
     @property
     def prior(self) -> Cost:
         """Of a frame's weights. In a stranger's first frame it is firm, since an odd look may be their own form."""
-        strength = self._model.prior_strength if self._is_known or self._frames > 1 else 1
+        strength = self._model.fidelity.prior_strength if self._is_known or self._frames > 1 else 1
         return Cost(strength * self._prior.curvature, strength * self._prior.pull)
 
     @property
@@ -118,7 +116,7 @@ class Adaptation:
 
     def _solve(self) -> None:
         costs = [kept.cost for kept in self._kept]
-        total, share = sum(costs[1:], costs[0]), min(_WORTH / len(costs), 1)
+        total, share = sum(costs[1:], costs[0]), min(self._model.fidelity.frames_worth / len(costs), 1)
         best = np.linalg.solve(
             self._expected.curvature + share * total.curvature, self._expected.pull + share * total.pull
         )

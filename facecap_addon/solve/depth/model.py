@@ -1,6 +1,7 @@
 """A face as the depth tracker sees it: points on the skin, and how expressions and identities move them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,17 @@ MARKS = {
 """The feature points that landmarks pull on, and MediaPipe's number for each."""
 
 
+class Fidelity(NamedTuple):
+    """How far the pictures may overrule the priors. A rough model needs firm ones, which would hold a good one back."""
+
+    shape_error: float
+    """How far a performer's expressions stray from the shapes, as a share of each move."""
+    prior_strength: float
+    """Up to 1: the say of the animation prior and of sparsity."""
+    frames_worth: float
+    """All frames show one face, with the same errors, so toward its modes they count as no more than this many."""
+
+
 @dataclass(frozen=True, eq=False)
 class DepthModel:
     """A face is (3, 3, points): the places and two tangents, each as X, Y and Z. The tangents give the normals.
@@ -50,10 +62,7 @@ class DepthModel:
     """(CHANNELS, face): offsets at a weight of 1."""
     modes: Floats
     """(modes, face): the ways in which people differ, each at one standard deviation."""
-    shape_error: float
-    """How far a performer's expressions stray from the shapes, as a share of each move."""
-    prior_strength: float
-    """Up to 1. Rough shapes need a firm animation prior, which would only hold good ones back."""
+    fidelity: Fidelity
     names: tuple[str, ...] = CHANNELS
 
     @property

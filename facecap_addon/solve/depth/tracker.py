@@ -91,7 +91,7 @@ class DepthTracker:
         likely = Cost.toward(self._rest, np.linalg.inv(poses))
         likely += Cost.of_use(self._rest + _SPARSITY * aids.sparsity)
         self._steadiness = np.linalg.inv(steps) * aids.smoothness
-        self._fine = _FINE._replace(shape_error=model.shape_error)
+        self._fine = _FINE._replace(shape_error=model.fidelity.shape_error)
         known = restored(model, identity)
         self._adaptation = Adaptation(model, likely, known and (known.amounts, known.details))
         self._examples: list[Example] = known.examples if known else []
@@ -144,7 +144,9 @@ class DepthTracker:
         pose, weights = self._last
         frame = Frame(Patch(depth, self.intrinsics, pose.shift), marks)
         pose = fit_pose(self._rig.posed(weights), pose, frame, _ROUGH, steps=2)
-        prior = self._adaptation.prior + Cost.toward(weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4))
+        prior = self._adaptation.prior + Cost.toward(
+            weights, self._steadiness * STEP_SECONDS / max(elapsed, STEP_SECONDS / 4)
+        )
         state, matches = fit_expression(self._rig, State(pose, weights), frame, self._fine, prior, self._aids.solver, 3)
         return _Fit(frame, state, matches) if _STILL_THERE.admits(matches) else None
 
@@ -161,7 +163,10 @@ class DepthTracker:
         if self._adapts and not self._adaptation.has_begun:
             state = self._adaptation.begin(frame, state, _FIRST_ROUNDS)
             self._rig = self._learned_rig()
-        return _Fit(frame, *fit_expression(self._rig, state, frame, self._fine, self._adaptation.prior, self._aids.solver, steps=2))
+        return _Fit(
+            frame,
+            *fit_expression(self._rig, state, frame, self._fine, self._adaptation.prior, self._aids.solver, steps=2),
+        )
 
     def _rough_fit(self, frame: Frame, pose: Rigid) -> _Fit:
         pose = fit_pose(self._rig.neutral, pose, frame, _ROUGH, steps=5)
