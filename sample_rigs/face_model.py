@@ -33,8 +33,8 @@ class _Swell(NamedTuple):
     outward: float = 0
 
 
-_FULLNESS = (_Swell((0, -66), (30, 18), 4), _Swell((28, 19), (30, 11), 4), _Swell((38, -50), (22, 32), 3))
-"""Most people's lips, brow ridges and cheeks stand out further than his."""
+_FULLNESS = (_Swell((0, -66), (30, 18), 4), _Swell((38, -50), (22, 32), 3))
+"""Most people's lips and cheeks stand out further than his."""
 _FLESH = {
     "jawOpen": (_Swell((43, -60), (21, 27), -4, outward=-4),),
     "mouthPucker": (_Swell((0, -67), (36, 17), 3),),

@@ -20,7 +20,7 @@ from .scores import HEADING, Setup, degrees_between, rms, run
 from .simulator import KINECT, ict, sensed
 
 MODELS = {"ict": ict, "built-in": built_in_model}
-_VARIANT_STRIDE, _VARIANT_SECONDS = 3, 6
+_VARIANT_CLIPS, _VARIANT_SECONDS = slice(3, 7, 3), 6
 
 
 def unbounded(cost: Cost, start: Floats) -> Floats:
@@ -53,7 +53,7 @@ def show_variants(model: DepthModel, clips: Sequence[Clip]) -> None:
         "prior learned from other takes": Setup(model, options={"prior": learned}),
         **{f"no {name}": Setup(model, options={"aids": aids}) for name, aids in without.items()},
     }
-    some = [clip._replace(seconds=_VARIANT_SECONDS) for clip in clips[1::_VARIANT_STRIDE]]
+    some = [clip._replace(seconds=_VARIANT_SECONDS) for clip in clips[_VARIANT_CLIPS]]
     print(f"On the first {_VARIANT_SECONDS} seconds of {len(some)} of the {len(clips)} clips", HEADING, sep="\n")
     for label, own in zip(setups, run(list(setups.values()), some), strict=True):
         print(own.row(label))

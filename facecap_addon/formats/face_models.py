@@ -52,7 +52,7 @@ _ICT_TO_OUR_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32) / 10
 _ICT_NEUTRAL, _ICT_INDICES = "generic_neutral_mesh.obj", "vertex_indices.json"
 _ICT_REMEDY = "Download ICT-FaceKit again, and choose its folder FaceXModel"
 
-_SCULPTED = Fidelity(shape_error=0.1, prior_strength=0.6, frames_worth=1)
+_SCULPTED = Fidelity(shape_error=0.15, prior_strength=0.8, frames_worth=1.2)
 _SCANNED = Fidelity(shape_error=0.1, prior_strength=0.15, frames_worth=3)
 """ICT's shapes come from scans of people, and ours do not."""
 
@@ -79,6 +79,7 @@ def read_ict_folder(path: Path) -> DepthModel:
     for name in (_ICT_NEUTRAL, _ICT_INDICES, *(name for own in parts.values() for name in own), *identities):
         if not (folder / name).is_file():
             raise FaceCapError(f"{path}: There is no {name} here. {_ICT_REMEDY}")
+    landmarks = _ict_landmarks(folder / _ICT_INDICES)
     points, triangles = read_obj(folder / _ICT_NEUTRAL)
     neutral = _ict_face(points, folder / _ICT_NEUTRAL)
 
@@ -86,7 +87,6 @@ def read_ict_folder(path: Path) -> DepthModel:
         return _ict_face(read_obj_points(folder / name), folder / name) - neutral
 
     shapes = np.array([sum(map(offsets, own)) for own in parts.values()])
-    landmarks = _ict_landmarks(folder / _ICT_INDICES)
     return ict_model(
         FaceModel(neutral, triangles, CHANNELS, shapes), np.array(list(map(offsets, identities))), landmarks
     )

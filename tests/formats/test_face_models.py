@@ -9,9 +9,13 @@ from facecap_addon.formats.face_models import BUILT_IN_FILE, ICT_MODES, read_ict
 from sample_rigs import face_model
 from tests.support import shared_file
 
+FACE_VERTICES = 9409
+
 
 def obj_text(points):
-    return ("v %.5f %.5f %.5f\n" * len(points)) % tuple(points.ravel().tolist())
+    """Only the face is used, and zeros for the rest of the head are quicker to write and to read."""
+    face = ("v %.5f %.5f %.5f\n" * FACE_VERTICES) % tuple(points[:FACE_VERTICES].ravel().tolist())
+    return face + "v 0 0 0\n" * (len(points) - FACE_VERTICES)
 
 
 @pytest.fixture(scope="module")

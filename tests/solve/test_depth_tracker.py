@@ -1,4 +1,6 @@
 import json
+from copy import deepcopy
+from functools import cache
 
 import numpy as np
 import pytest
@@ -24,9 +26,24 @@ both_models = pytest.mark.parametrize("model", [built_in_model, ict])
 def shoot():
     shared_file("ict-facekit")
     sitter = Sitter(7)
-    return lambda turn=AHEAD, place=PLACE, **weights: sitter.shoot(
-        np.array([weights.get(name, 0.0) for name in ARKIT]), turn, place
-    )
+
+    @cache
+    def shoot(turn=tuple(AHEAD), place=tuple(PLACE), **weights):
+        return sitter.shoot(np.array([weights.get(name, 0.0) for name in ARKIT]), np.array(turn), np.array(place))
+
+    return shoot
+
+
+@pytest.fixture(scope="module")
+def settled(shoot):
+    """Gives a sitting of its own that has seen the face at rest for a while, and its last result."""
+
+    @cache
+    def first(model):
+        sitting = Sitting(model())
+        return sitting, sitting.see(shoot(), 12)
+
+    return lambda model: deepcopy(first(model))
 
 
 class Sitting:
@@ -55,6 +72,7 @@ def test_a_real_frame_gives_its_pose_and_a_calm_face_from_a_cold_start(model):
         assert np.linalg.norm(tracked.position - frame.position) < 0.07  # Biwi puts the middle nearer the nose.
         assert tracked.residual < 0.0025
         assert tracked.weights.mean() < 0.05
+        assert tracked.weights.max() < 0.35
         columns, rows = tracked.dots.round().astype(int).T
         assert np.mean(frame.depth[rows, columns] > 0) > 0.9
 
@@ -63,9 +81,9 @@ def test_a_real_frame_gives_its_pose_and_a_calm_face_from_a_cold_start(model):
 @pytest.mark.parametrize(
     "meant", [{"jawOpen": 0.6}, SMILE, {"mouthPucker": 0.8}, {"browDownLeft": 0.8, "browDownRight": 0.8}]
 )
-def test_an_expression_is_read_on_depth_alone(shoot, model, meant):
-    sitting, name = Sitting(model()), next(iter(meant))
-    assert weight(sitting.see(shoot(), 12), name) < 0.15
+def test_an_expression_is_read_on_depth_alone(shoot, settled, model, meant):
+    (sitting, rest), name = settled(model), next(iter(meant))
+    assert weight(rest, name) < 0.15
     # The built-in model's shapes are not this sitter's, and some are twice as strong.
     assert 0.4 < weight(sitting.see(shoot(**meant), 6), name) / meant[name] < 1.5
 
@@ -75,23 +93,23 @@ def test_the_face_is_lost_when_it_leaves_and_found_elsewhere(shoot):
     assert sitting.see(None) is None
     before = sitting.see(shoot(), 3)
     assert sitting.see(None) is None
-    after = sitting.see(shoot(turn, PLACE + np.array([0.2, 0.1, 0])), 3)
+    after = sitting.see(shoot(tuple(turn), tuple(PLACE + np.array([0.2, 0.1, 0]))), 3)
     assert degrees_between(after.rotation, rotations.multiply(turn, before.rotation)) < 3
     assert after.position - before.position == pytest.approx([0.2, 0.1, 0], abs=0.015)
 
 
 @pytest.mark.parametrize("millimeters", [0, 1, 800, 65535])
-def test_a_blank_picture_has_no_face_whatever_the_landmarks_say(shoot, millimeters):
-    sitting, shot = Sitting(built_in_model()), shoot()
+def test_a_blank_picture_has_no_face_whatever_the_landmarks_say(shoot, settled, millimeters):
+    (sitting, _), shot = settled(built_in_model), shoot()
     blank = np.full((KINECT.height, KINECT.width), millimeters, np.uint16)
     for landmarks in (None, landmarks_of(shot, sitting.random), np.full((478, 2), np.nan), np.full((478, 2), -50.0)):
         assert sitting.see(shot)
         assert sitting.tracker.track(blank, sitting.seconds, landmarks) is None
 
 
-def test_a_hand_over_the_mouth_moves_neither_head_nor_face(shoot):
-    sitting, shot = Sitting(built_in_model()), shoot()
-    before, covered = sitting.see(shot, 12), sitting.see(shot, 8, hand=(0.02, -0.04))
+def test_a_hand_over_the_mouth_moves_neither_head_nor_face(shoot, settled):
+    sitting, before = settled(built_in_model)
+    covered = sitting.see(shoot(), 8, hand=(0.02, -0.04))
     assert degrees_between(before.rotation, covered.rotation) < 1.5
     assert covered.weights.max() < 0.3
 
@@ -108,9 +126,9 @@ def test_landmarks_find_a_face_whose_nose_is_covered_and_help_with_a_blink(shoot
     assert blinks[1] > blinks[0] + 0.15
 
 
-def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot):
-    sitting, shot = Sitting(built_in_model()), shoot()
-    sitting.see(shot, 20)
+def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot, settled):
+    (sitting, _), shot = settled(built_in_model), shoot()
+    sitting.see(shot, 8)
     identity = json.loads(json.dumps(sitting.tracker.identity))
 
     def residual(model, identity):
@@ -123,9 +141,8 @@ def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot):
         assert residual(built_in_model(), damaged) == stranger
 
 
-def test_a_held_expression_then_reads_as_what_it_meant(shoot):
-    sitting, rest, faint = Sitting(built_in_model()), shoot(), shoot(mouthPucker=0.5)
-    sitting.see(rest, 8)
+def test_a_held_expression_then_reads_as_what_it_meant(shoot, settled):
+    (sitting, _), rest, faint = settled(built_in_model), shoot(), shoot(mouthPucker=0.5)
     sitting.tracker.hold({})
     sitting.see(rest, 12)
     sitting.tracker.hold({"mouthPucker": 1})
