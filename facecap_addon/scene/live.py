@@ -15,7 +15,7 @@ from ..sources.base import SourceSettings
 from . import recovery, stills
 from .depth_settings import with_depth_settings
 from .feeds import Feed
-from .performers import PerformerKey, find_performer, key_of, scene_of, source_settings, subject_of
+from .performers import PerformerKey, check_version, find_performer, key_of, scene_of, source_settings, subject_of
 from .prompts import Prompts
 from .properties import FaceCapPerformer as Performer
 from .session import Session
@@ -63,6 +63,7 @@ def connect(performer: Performer) -> None:
     """Start the performer's source. The character follows it on each `tick()`."""
     if session_of(performer):
         return
+    check_version(scene_of(performer))
     _endings.pop(key_of(performer), None)
     if not sessions:
         recovery.start_clock()
