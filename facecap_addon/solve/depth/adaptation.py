@@ -19,8 +19,6 @@ _MOST_KEPT, _KEEP_EVERY = 20, 4
 _EAGER_FRAMES, _FRAMES = 120, 900
 """How long it learns from each frame, and then from every other."""
 _UNKNOWN_FRAMES = 60
-_WORTH = 3
-"""The kept frames show one face, with the same errors, so together they count as no more than this many."""
 _DETAIL_DOUBT = 0.5
 """In frames: the evidence that a point has no offset of its own."""
 _KNOWN_FIRMNESS, _KNOWN_FRAMES = 30, 20
@@ -51,12 +49,19 @@ class Adaptation:
         self._smooth = model.neutral + blend(self.amounts, model.modes)
         self._kept: list[_Kept] = []
         self._frames = 0
+        self._is_known = known is not None
 
     @property
     def neutral(self) -> Floats:
         face = self._smooth.copy()
         face[0] += self.details
         return face
+
+    @property
+    def prior(self) -> Cost:
+        """Of a frame's weights. In a stranger's first frame it is firm, since an odd look may be their own form."""
+        strength = self._model.fidelity.prior_strength if self._is_known or self._frames > 1 else 1
+        return Cost(strength * self._prior.curvature, strength * self._prior.pull)
 
     @property
     def has_begun(self) -> bool:
@@ -98,7 +103,7 @@ class Adaptation:
     def _fitted(self, frame: Frame, state: State, steps: int) -> _Kept:
         model = self._model
         rig = Rig(self._smooth, model.shapes)
-        prior = self._prior + jaw_as_seen(model, state.pose, frame) if self._frames < _UNKNOWN_FRAMES else self._prior
+        prior = self.prior + jaw_as_seen(model, state.pose, frame) if self._frames < _UNKNOWN_FRAMES else self.prior
         state, matches = fit_expression(rig, state, frame, _TRUST, prior, cheapest, steps)
         weights = state.weights
         free = np.flatnonzero((weights > 0) & (weights < 1))
@@ -111,7 +116,7 @@ class Adaptation:
 
     def _solve(self) -> None:
         costs = [kept.cost for kept in self._kept]
-        total, share = sum(costs[1:], costs[0]), min(_WORTH / len(costs), 1)
+        total, share = sum(costs[1:], costs[0]), min(self._model.fidelity.frames_worth / len(costs), 1)
         best = np.linalg.solve(
             self._expected.curvature + share * total.curvature, self._expected.pull + share * total.pull
         )
