@@ -96,7 +96,8 @@ def test_a_webcam_zip_holds_all_that_its_wheels_ask_for(tmp_path, zips, platform
     assert ("pykinect2" in bundled) == (platform == "windows-x64")
     assert len(manifest["copyright"]) == len(bundled) + 1
 
-    wanted = ["mediapipe", "opencv-python-headless", "ifaddr", "python-osc", *(bundled & {"pykinect2", "comtypes"})]
+    wanted = ["mediapipe", "opencv-python-headless", "ifaddr", "pypng", "python-osc"]
+    wanted += bundled & {"pykinect2", "comtypes"}
     (tmp_path / "wanted.txt").write_text("\n".join(wanted))
     (tmp_path / "left_out.txt").write_text("numpy\nopencv-contrib-python")
     resolve = ("uv", "pip", "compile", "wanted.txt", "--excludes", "left_out.txt", "--no-header", "--no-annotate")
