@@ -41,7 +41,6 @@ def floor(mesh: Any, path: str) -> None:
         points[:, 1] = column
         curve.keyframe_points.add(len(points))
         curve.keyframe_points.foreach_set("co", points.ravel())
-        curve.update()
 
 
 def _run(case: str, path: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from time import perf_counter, sleep
 from typing import Any
 
@@ -65,7 +66,7 @@ def heavy_character() -> Any:
 
 
 def measure(performer: Any, take: Path, pause: float) -> str:
-    """The two take turns, and only ticks that had a new sample count. `pause` is the idle time before each."""
+    """Only ticks that had a new sample count. `pause` is the idle time before each."""
     meshes = [part.data.shape_keys for part in performer.character.children]
     names = dict.fromkeys(row.target for row in performer.rows)
     targets = [(keys, name) for keys in meshes for name in names if name in keys.key_blocks]
@@ -87,13 +88,18 @@ def measure(performer: Any, take: Path, pause: float) -> str:
 
     performer.source.kind, performer.source.path = "replay", str(take)
     api.connect(performer)
-    rounds: list[Any] = []
-    while len(rounds) < TICKS:
-        if ours := timed(api.tick):
-            shown = [keys.key_blocks[name].value for keys, name in targets]
-            rounds.append((ours, timed(bare_loop)))
+    ours: list[tuple[float, float]] = []
+    bare: list[tuple[float, float]] = []
+    # In strict turns, the allocator's page faults on every other update would all fall to one of the two.
+    coin = Random(0)
+    while len(ours) < TICKS:
+        work, times = (api.tick, ours) if not ours or coin.random() < 0.5 else (bare_loop, bare)
+        while not (milliseconds := timed(work)):
+            pass
+        times.append(milliseconds)
+        shown = [keys.key_blocks[name].value for keys, name in targets]
     api.disconnect(performer)
-    (own, whole), (bare_own, bare_whole) = np.median(np.array(rounds), axis=0)
+    (own, whole), (bare_own, bare_whole) = np.median(ours, axis=0), np.median(bare, axis=0)
     return (
         f"{own:.2f} ms against {bare_own:.2f}; with the depsgraph {whole:.2f} against {bare_whole:.2f}, "
         f"{whole / bare_whole - 1:+.0%} (target +15%)"

@@ -1,12 +1,18 @@
 """Chooses the keys that a curve needs."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.streams import Floats, Indices
 
-_REACH = 62
-"""The longest segment that the search tries, so that a frame's choices fit in one integer."""
-_ROUNDING_ALLOWANCE = 1 - 1e-6
+_REACH = 63
+"""The longest segment that the search tries. A route's cost holds its first segment's length in as many low bits."""
+_KEY_COST, _MISS_COST = _REACH + 1, 1 << 15
+_BLOCK = 256
+"""Blocks of this many frames are searched side by side. A key on each frame must cost less than a miss."""
+_BLOCKS_AT_ONCE = 160
+_CLIFF = 1e36
+_ROUNDING = 8 * float(np.finfo(np.float32).eps)
 
 
 def needed_keys(values: Floats, tolerance: float) -> Indices:
@@ -16,55 +22,70 @@ def needed_keys(values: Floats, tolerance: float) -> Indices:
     """
     if tolerance <= 0 or len(values) < 3:
         return np.arange(len(values))
-    curves = np.ascontiguousarray(values.reshape(len(values), -1).T, float)
-    ends = np.array([0, len(values) - 1])
-    if _errors(curves, ends).max() <= tolerance:
-        return ends
-    return _pruned(curves, _fewest_keys(_fitting_segments(curves, tolerance * _ROUNDING_ALLOWANCE)), tolerance)
+    curves, last = np.ascontiguousarray(values.reshape(len(values), -1).T, float), len(values) - 1
+    if _worst_errors(curves, np.array([0]), np.array([last]))[0] <= tolerance:
+        return np.array([0, last])
+    allowed, span = tolerance - _ROUNDING * float(np.abs(curves).max()), _BLOCK * _BLOCKS_AT_ONCE
+    keys = [key := 0]
+    for start in range(0, last, span):
+        end = min(start + span, last)
+        steps = _best_steps(_segment_costs(_in_blocks(curves[:, start : end + 1]), allowed))
+        while key < end:
+            keys.append(key := key + steps[key - start])
+    return _pruned(curves, np.array(keys), tolerance)
 
 
-def _errors(curves: Floats, keys: Indices) -> Floats:
-    frames = np.arange(curves.shape[1])
-    return np.asarray(np.max([np.abs(np.interp(frames, keys, curve[keys]) - curve) for curve in curves], axis=0))
+def _in_blocks(curves: Floats) -> Floats:
+    """(components, frames, blocks). Each ends on the next one's first frame. A cliff forces a key on the very last."""
+    last = curves.shape[1] - 1
+    frames = np.add.outer(np.arange(min(_BLOCK, last) + 1), np.arange(0, last, _BLOCK))
+    return np.hstack([curves, np.full((len(curves), 1), _CLIFF)], dtype=np.float32).take(frames, axis=1, mode="clip")
 
 
-def _fitting_segments(curves: Floats, tolerance: float) -> list[int]:
-    """For each frame, bit n says that a line to the nth frame after it fits: each frame passed narrows the slopes."""
-    fitting = np.zeros(curves.shape[1], np.int64)
-    least, most = np.full_like(curves, -np.inf), np.full_like(curves, np.inf)
-    for length in range(1, min(_REACH + 1, curves.shape[1])):
-        slope = (curves[:, length:] - curves[:, :-length]) * (1 / length)
+def _segment_costs(blocks: Floats, tolerance: float) -> NDArray[np.uint16]:
+    """(lengths, first frames, blocks), in favor of the longer. Each frame passed narrows the slopes that fit."""
+    frames = blocks.shape[1] - 1
+    misses = np.ones((min(_REACH, frames), frames, blocks.shape[2]), bool)
+    least, most = np.full_like(blocks, -np.inf), np.full_like(blocks, np.inf)
+    for length, missed in enumerate(misses, 1):
+        slope = (blocks[:, length:] - blocks[:, :-length]) * (1 / length)
         least, most = least[:, :-1], most[:, :-1]
-        fitting[:-length] |= (~((slope < least) | (slope > most)).any(axis=0)).astype(np.int64) << length
-        np.fmax(least, slope - tolerance / length, out=least)
-        np.fmin(most, slope + tolerance / length, out=most)
-    return list(fitting.tolist())
+        missed[: frames + 1 - length] = ((slope < least) | (slope > most)).any(axis=0)
+        np.maximum(least, slope - tolerance / length, out=least)
+        np.minimum(most, slope + tolerance / length, out=most)
+    lengths = np.arange(1, len(misses) + 1, dtype=np.uint16)
+    return np.asarray(misses * np.uint16(_MISS_COST) + (_KEY_COST + _REACH - lengths)[:, np.newaxis, np.newaxis])
 
 
-def _fewest_keys(fitting: list[int]) -> Indices:
-    """A breadth-first search from the first frame to the last (Imai and Iri, 1986). Bits count from `origin`."""
-    last, origin, seen = len(fitting) - 1, 0, 1
-    rounds = [[0]]
-    while rounds[-1][0] != last:
-        seen, origin = seen >> (rounds[-1][-1] - origin), rounds[-1][-1]
-        reached = 0
-        for frame in rounds[-1]:
-            reached |= fitting[frame] << (frame - origin)
-        new, seen = reached & ~seen, seen | reached
-        rounds.append([origin + bit for bit in range(new.bit_length() - 1, 0, -1) if new >> bit & 1])
-    keys = [last]
-    for frames in reversed(rounds[:-1]):
-        keys.append(next(frame for frame in frames if frame < keys[-1] and fitting[frame] >> (keys[-1] - frame) & 1))
-    return np.array(keys[::-1])
+def _best_steps(costs: NDArray[np.uint16]) -> list[int]:
+    """For each frame, how far the next key is on a route with the fewest keys to its block's end."""
+    reach, frames, blocks = costs.shape
+    routes, remaining = np.empty((frames, blocks), np.uint16), np.zeros((frames + reach, blocks), np.uint16)
+    keys_alone = ~np.uint16(_REACH)
+    for frame in reversed(range(frames)):
+        routes[frame] = np.minimum.reduce(costs[:, frame] + remaining[frame + 1 : frame + 1 + reach])
+        remaining[frame] = routes[frame] & keys_alone
+    return list((_REACH - (routes & _REACH)).T.ravel().tolist())
+
+
+def _worst_errors(curves: Floats, starts: Indices, ends: Indices) -> Floats:
+    """Of the line from each start to its end."""
+    lengths = ends - starts
+    firsts = lengths.cumsum() - lengths
+    offsets = np.arange(lengths.sum()) - firsts.repeat(lengths)
+    slopes = (curves[:, ends] - curves[:, starts]) / lengths
+    lines = curves[:, starts].repeat(lengths, axis=1) + slopes.repeat(lengths, axis=1) * offsets
+    errors = np.abs(lines - curves.take(starts.repeat(lengths) + offsets, axis=1))
+    return np.asarray(np.maximum.reduceat(errors.max(axis=0), firsts))
 
 
 def _pruned(curves: Floats, keys: Indices, tolerance: float) -> Indices:
-    """Joins segments beyond the search's reach. Every other key is tried at once, as those share no segment."""
+    """Joins the segments that the search could not. Every other key is tried at once, as those share no segment."""
     first, idle_rounds = 1, 0
     while idle_rounds < 2:
         tried = np.arange(first, len(keys) - 1, 2)
-        others = np.delete(keys, tried)
-        worst = np.maximum.reduceat(_errors(curves, others), others)
-        needless = tried[worst[np.searchsorted(others, keys[tried]) - 1] <= tolerance]
+        starts, ends = keys[tried - 1], keys[tried + 1]
+        unseen = (ends - starts > _REACH) | (starts // _BLOCK < (ends - 1) // _BLOCK)
+        needless = tried[unseen][_worst_errors(curves, starts[unseen], ends[unseen]) <= tolerance]
         keys, first, idle_rounds = np.delete(keys, needless), 3 - first, 0 if len(needless) else idle_rounds + 1
     return keys

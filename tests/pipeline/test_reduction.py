@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -24,3 +25,23 @@ def test_components_share_their_keys():
 
 def test_a_long_hold_needs_no_keys_inside():
     assert needed_keys(np.repeat([0.0, 1.0], 1000), 0.01).tolist() == [0, 999, 1000, 1999]
+
+
+@pytest.mark.parametrize("frames", [255, 256, 257, 258, 513, 1000, 40_960, 40_961, 40_962, 90_000])
+def test_a_take_of_any_length_keeps_its_ends_and_the_tolerance(frames):
+    values = 100 + np.random.default_rng(frames).normal(0, 0.002, frames).cumsum()
+    keys = needed_keys(values, 0.01)
+    assert keys[[0, -1]].tolist() == [0, frames - 1]
+    assert np.diff(keys).min() > 0
+    assert len(keys) < frames / 10
+    assert np.abs(np.interp(np.arange(frames), keys, values[keys]) - values).max() <= 0.01
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_choice_of_keys_is_smaller(seed):
+    values, fewest = np.random.default_rng(seed).normal(0, 0.01, 60).cumsum(), [1]
+    for end in range(1, len(values)):
+        lines = {start: np.linspace(values[start], values[end], end - start + 1) for start in range(end)}
+        fitting = [start for start, line in lines.items() if np.abs(line - values[start : end + 1]).max() <= 0.01]
+        fewest.append(1 + min(fewest[start] for start in fitting))
+    assert len(needed_keys(values, 0.01)) == fewest[-1]
