@@ -4,7 +4,7 @@ import resource
 import subprocess
 import sys
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 from typing import Any
 
 import bpy
@@ -18,7 +18,7 @@ from facecap_addon.scene.actions import active_container, new_action, play
 from ..harness import DATA, finish, keyed_mesh
 
 FRAMES = 36_000
-_RUNS = 3
+_ROUNDS = 5
 
 
 def write_take(path: Path, frames: int) -> Path:
@@ -51,33 +51,32 @@ def _run(case: str, path: str) -> None:
         performer = api.add_performer(mesh)
         api.auto_map(performer)
         performer.tolerance *= case == "reduced"
-    start = process_time()
+    start = perf_counter()
     if case == "floor":
         floor(mesh, path)
     else:
         api.bake(performer, api.add_take(performer, path))
     scene.frame_set(2)
-    print(process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    print(perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 
-def _measure(case: str, path: Path, runs: int = _RUNS) -> tuple[float, float]:
-    """The least seconds and megabytes."""
-    command = [sys.executable, "-m", __name__, case, str(path)]
-    outputs = (subprocess.run(command, capture_output=True, text=True, check=True).stdout for _ in range(runs))
-    seconds, megabytes = np.array([output.split()[-2:] for output in outputs], float).min(axis=0)
-    return seconds, megabytes
+def _measure(case: str, path: Path) -> list[float]:
+    """Seconds and megabytes."""
+    output = subprocess.run([sys.executable, "-m", __name__, case, path], capture_output=True, text=True, check=True)
+    return list(map(float, output.stdout.split()[-2:]))
 
 
 def report(folder: Path) -> None:
-    take = write_take(folder / "ten.csv", FRAMES)
-    least, smallest = _measure("floor", take)
-    print(f"Ten minutes, CSV to action. The floor takes {least:.2f} s and {smallest:.0f} MB")
-    for case, label, target in (("all", "every key", 3), ("reduced", "reduced", 5)):
-        seconds, megabytes = _measure(case, take)
-        print(f"  {label}: {seconds / least:.1f} times as long (target {target}),", end=" ")
-        print(f"{megabytes / smallest:.2f} times the memory (target 1.3)")
-    longer, _ = _measure("reduced", write_take(folder / "hundred.csv", 10 * FRAMES), 1)
-    print(f"  ten times the take: {longer / seconds:.1f} times as long (target 12)")
+    """A shared machine's speed drifts, so the cases take turns, and each ratio is the median of the rounds'."""
+    take, longer = write_take(folder / "ten.csv", FRAMES), write_take(folder / "hundred.csv", 10 * FRAMES)
+    cases = ("all", take), ("floor", take), ("reduced", take), ("reduced", longer)
+    rounds = np.array([[_measure(*case) for case in cases] for _ in range(_ROUNDS)])
+    every, least, reduced, tenfold = rounds.swapaxes(0, 1)
+    print("Ten minutes, CSV to action. The floor takes {:.2f} s and {:.0f} MB".format(*np.median(least, axis=0)))
+    for figures, label, target in ((every, "every key", 3), (reduced, "reduced", 5)):
+        time, memory = np.median(figures / least, axis=0)
+        print(f"  {label}: {time:.1f} times as long (target {target}), {memory:.2f} times the memory (target 1.3)")
+    print(f"  ten times the take: {np.median(tenfold / reduced, axis=0)[0]:.1f} times as long (target 12)")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from .table import Table
 
 APP_BASE = 60
 _BASES = (APP_BASE, 30, 25, 24, 50, 48, 100, 120)
-_TIMECODE = re.compile(r"^(\d{1,3}):(\d\d?):(\d\d?)[:;](\d{1,3})(?:[.,](\d{1,12}))?$", re.MULTILINE)
+_TIMECODE = re.compile(r"^\d{1,3}:\d\d?:\d\d?[:;]\d{1,3}(?:[.,]\d{1,12})?$", re.MULTILINE | re.ASCII)
+_AS_NUMBERS = str.maketrans(":;,", "  .")
 _DAY = 24 * 3600
 _BASE_REMEDY = "Give it with --timecode-base (Time Code Base, in Blender's import options)"
 
@@ -25,11 +26,12 @@ def text(seconds: float) -> str:
 def read(table: Table, column: int, base: int | None, has_fraction: bool) -> Floats:
     """Seconds for each row."""
     texts = table.texts(column).tolist()
-    parts = _TIMECODE.findall("\n".join(texts))
-    if len(parts) < len(texts):
+    joined = "\n".join(texts)
+    if len(_TIMECODE.findall(joined)) < len(texts):
         row = next(row for row, cell in enumerate(texts) if not _TIMECODE.match(cell))
         raise table.error_at(row, f"has '{texts[row][:40]}', not a time code like 12:30:59:07.250. {RATE_REMEDY}")
-    hours, minutes, seconds, frames, fractions = np.loadtxt(["{} {} {} {} 0.{}".format(*p) for p in parts], ndmin=2).T
+    hours, minutes, seconds, frames = np.loadtxt(joined.translate(_AS_NUMBERS).split("\n"), ndmin=2).T
+    frames, fractions = np.divmod(frames, 1)
     seconds = hours * 3600 + minutes * 60 + seconds
     seconds += _DAY * np.concatenate([[0], np.diff(seconds) < -_DAY / 2]).cumsum()
 

@@ -47,13 +47,13 @@ def smooth(times: Floats, values: Floats, smoothing: Floats, least_noise: float 
         return values
     strength = _THRESHOLD * 2 * smoothing * np.maximum(2 * smoothing, 1)
     thresholds = np.broadcast_to(strength * np.clip(noise_level(values), least_noise, _MOST_NOISE), values.shape[1:])
-    result = values.copy()
+    curves = values.T.copy()
     # One channel at a time stays within the processor's cache.
     for channel in np.flatnonzero(thresholds):
-        curve = values[:, channel]
+        curve = curves[channel]
         shrunk = _shrink(np.pad(curve, 2**scales, "reflect"), float(thresholds[channel]) ** 2, 1, 2**scales)
-        result[:, channel] = np.clip(shrunk[2**scales : -(2**scales)], curve.min(), curve.max())
-    return result
+        curve[:] = np.clip(shrunk[2**scales : -(2**scales)], curve.min(), curve.max())
+    return np.ascontiguousarray(curves.T)
 
 
 def _shrink(curve: Floats, noise_energy: float, shift: int, widest: int) -> Floats:

@@ -121,7 +121,7 @@ def nothing_moves(entry: FaceCapTake, placed: Placed, remedy: str) -> FaceCapErr
 def tracks_of(performer: Performer, performance: Performance) -> Iterator[Track]:
     rig = Rig(mapping_of(performer), require_character(performer), performance.layout)
     row_values = rig.row_values(performance)
-    weights = rig.weights(row_values)
+    weights = np.asfortranarray(rig.weights(row_values))  # It is read a column at a time.
 
     def weight_track(owner: Any, path: str, output: int) -> Track:
         return Track(owner, path, REGIONS[rig.regions[output]], rig.regions[output], weights[:, output : output + 1])

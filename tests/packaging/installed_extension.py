@@ -30,6 +30,10 @@ while not len(api.active_performer().takes):
     time.sleep(0.02)
 bpy.ops.facecap.disconnect()
 bpy.ops.facecap.bake()
+curves = import_module(f"{MODULE}.scene.actions").active_curves(bpy.data.objects["Face"].data.shape_keys)
+keys = [key for curve in curves for key in curve.keyframe_points]
+assert {key.interpolation for key in keys} == {"LINEAR"}  # It is set as raw bytes.
+assert all(key.handle_left.x < key.co.x < key.handle_right.x for key in keys)
 for kind in ("FBX", "GLB", "BVH"):
     assert bpy.ops.facecap.export(filepath=f"{folder}/out", format=kind) == {"FINISHED"}
 bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/baked.blend")
