@@ -17,7 +17,7 @@ PROMISED = {
     "capture_pose": "performer channel",
     "capture_t_pose": "performer",
     "connect": "performer",
-    "convert_take": "path output calibration smoothing format reading",
+    "convert_take": "path output calibration smoothing format fps reading",
     "disconnect": "performer",
     "export": "performer path takes calibration",
     "install_face_model": "path",

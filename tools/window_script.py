@@ -54,6 +54,17 @@ def own_character() -> Steps:
     assert not bpy.data.objects["Face"].visible_get(viewport=shown)
 
 
+def imports() -> Steps:
+    """They run under a timer, and list nothing if they are cancelled."""
+    count, running = len(api.active_performer().takes), module("ui.long_work").LongOperator.running
+    for is_cancelled in (True, False):
+        press(operators.facecap.import_take, "INVOKE_DEFAULT", filepath=str(FOLDER / "takes/Take_001.take"))
+        if is_cancelled:
+            press(operators.facecap.cancel, work=next(iter(running)))
+        yield from until(lambda: not running)
+        assert len(api.active_performer().takes) == count + (not is_cancelled)
+
+
 def figure() -> Steps:
     """A body, live; then a bake from its button, which runs under a timer."""
     press(operators.facecap.add_sample, with_body=True)
@@ -136,6 +147,7 @@ def session() -> Steps:
     press(operators.facecap.disconnect)
     yield from until(lambda: not window().modal_operators)
     press(operators.facecap.export, filepath=str(FOLDER / "out.fbx"))
+    yield from imports()
     yield from webcam()
     yield from own_character()
     yield from figure()

@@ -8,7 +8,6 @@ from typing import Any
 from .. import api
 from ..core.errors import FaceCapError
 from ..core.files import refuse_overwriting
-from ..formats.convert import convert_body, is_bvh
 from ..formats.documents import own_calibration
 from ..formats.info import TakeInfo
 from ..formats.reading import read_options
@@ -17,7 +16,7 @@ from ..formats.takes import read_take
 from ..pipeline.calibration import Calibration
 from ..pipeline.performance import Tuning
 from .options import corrections_in, outputs_for
-from .output import progress, quiet_blender, say, warn
+from .output import Percent, progress, quiet_blender, say, warn
 
 _BAKE_OUTPUTS = (".blend", ".fbx", ".glb", ".bvh")
 
@@ -73,14 +72,7 @@ def convert(options: Namespace) -> None:
     tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing}
     for path, output in zip(options.takes, outputs, strict=True):
         refuse_overwriting(output, options.takes)
-        if is_bvh(output, options.format or ""):
-            warn(convert_body(path, output, options.smoothing, options.fps, **_reading(options)))
-        elif options.fps:
-            raise FaceCapError(
-                f"{output}: Only a .bvh has a frame rate. Leave out --fps, or use --rate for what is read"
-            )
-        else:
-            warn(api.convert_take(path, output, format=options.format or "", **tuning | _reading(options)))
+        warn(api.convert_take(path, output, format=options.format or "", fps=options.fps, **tuning | _reading(options)))
         say(f"Wrote {output}")
 
 
@@ -94,6 +86,7 @@ def bake(options: Namespace) -> None:
     with quiet_blender():
         progress(f"Opening {options.rig}")
         performer = api.open_rig(options.rig)
+        from ..scene.export import told_of_frames
         from ..scene.performers import scene_of
         from ..scene.rig_files import save_blend, set_fps
 
@@ -131,5 +124,6 @@ def bake(options: Namespace) -> None:
             if suffix == ".blend":
                 save_blend(options.output)
             else:
-                warn(api.export(performer, options.output))
+                with told_of_frames(Percent()):
+                    warn(api.export(performer, options.output))
     say(f"Wrote {options.output}")

@@ -17,10 +17,11 @@ from ..solve.body.offline import solve_take
 from . import bvh, obj_folders, take_file
 from .body_takes import KINECT_RATE
 from .documents import chosen_calibration
-from .reading import read_options
+from .reading import ReadOptions, read_options
 from .takes import has_face, read_take, write_take, writer_for
 
 _MOST_FRAMES = 1_000_000
+_FACES_ONLY = "Calibration and swapped sides apply to faces, so they did not change this body"
 
 
 def convert_take(
@@ -30,16 +31,22 @@ def convert_take(
     calibration: AnyPath = "none",
     smoothing: float | None = None,
     format: str = "",
+    fps: float | None = None,
     **reading: Any,
 ) -> list[str]:
     """Write a take as `.csv`, `.take`, `.bvh` or, with the format "obj", a folder of meshes, and return the warnings.
 
     `calibration` is the face's: "none", "auto" or a file. Without `smoothing`, only a `.bvh` is cleaned up.
+    Without `fps`, a `.bvh` keeps the body's own rate.
     """
     path, output = Path(path), Path(output)
-    if is_bvh(output, format):
-        return convert_body(path, output, smoothing, **reading)
     refuse_overwriting(output, [path])
+    if output.suffix.lower() == bvh.SUFFIX and format in ("", "bvh"):
+        warnings = _convert_body(path, output, smoothing, fps, read_options(**reading))
+        is_for_a_face = calibration != "none" or reading.get("swap_sides") or reading.get("swap_jaw")
+        return [*warnings, _FACES_ONLY] if is_for_a_face else warnings
+    if fps:
+        raise FaceCapError(f"{output}: Only a .bvh has a frame rate. Leave out --fps, or use --rate for what is read")
     if format == "obj":
         finish(obj_folders.writing(take := read_take(path, read_options(**reading)), output))
     else:
@@ -60,16 +67,10 @@ def tuned_writer(output: Path, calibration: AnyPath, smoothing: float, format: s
     )
 
 
-def is_bvh(output: Path, format: str) -> bool:
-    return output.suffix.lower() == bvh.SUFFIX and format in ("", "bvh")
-
-
-def convert_body(
-    path: Path, output: Path, smoothing: float | None = None, fps: float | None = None, **reading: Any
-) -> list[str]:
-    """Solve a take's body, write it as BVH, and return the warnings. Without `fps` it keeps the body's own rate."""
-    refuse_overwriting(output, [path])
-    take = read_take(path, read_options(**reading))
+def _convert_body(path: Path, output: Path, smoothing: float | None, fps: float | None, how: ReadOptions) -> list[str]:
+    if fps is not None and not 0 < fps < float("inf"):
+        raise FaceCapError(f"A frame rate of {fps} is not possible. Give the frames per second, such as 30")
+    take = read_take(path, how)
     if BODY not in take.streams:
         raise FaceCapError(f"{output}: {path.name} has no body. Write it as .csv, or use bake for a rig's .bvh")
     fps = fps or Take({BODY: take.streams[BODY]}).rate or KINECT_RATE

@@ -12,6 +12,7 @@ from mathutils import Matrix
 
 from ..core.errors import FaceCapError, operator_cause
 from ..core.files import AnyPath, written_whole
+from ..core.progress import Progress
 from ..formats import glb
 from . import live
 from .actions import active_curves, play
@@ -62,6 +63,21 @@ def export_rig(performer: Performer, path: Path) -> list[str]:
         return export(performer, path)
     with live.suspended(), written_whole(path) as scratch, _exporter_errors():
         return (_fbx if path.suffix.lower() == ".fbx" else _gltf)(scene, character, scratch, [], is_animated=False)
+
+
+@contextmanager
+def told_of_frames(tell: Callable[[Progress], None]) -> Iterator[None]:
+    """Blender's exporters neither pause nor report, but they step through the scene's frames."""
+
+    def follow(scene: Scene, *_: object) -> None:
+        passed, frames = scene.frame_current - scene.frame_start, scene.frame_end - scene.frame_start
+        tell(Progress(min(max(passed / max(frames, 1), 0), 1), "Sampling frames"))
+
+    bpy.app.handlers.frame_change_post.append(follow)
+    try:
+        yield
+    finally:
+        bpy.app.handlers.frame_change_post.remove(follow)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from ..core.streams import Floats
 from ..pipeline.performance import Layout, Performance
 from .character import character_of
 from .mappings import mapping_of
+from .performers import PerformerKey, find_performer, key_of
 from .properties import FaceCapPerformer as Performer
 from .rig import KeyedMesh, Rig
 from .targets import find_holders, group_places
@@ -28,7 +29,7 @@ class Preview:
         if self._bound and self._bound.layout == layout and self._bound.show(performance):
             return
         self.restore()
-        self._bound = _Bound(Rig(mapping_of(performer), character_of(performer), layout), layout)
+        self._bound = _Bound(performer, layout)
         self._bound.show(performance)
 
     def restore(self) -> None:
@@ -44,13 +45,15 @@ class Preview:
 
 
 class _Bound:
-    def __init__(self, rig: Rig, layout: Layout) -> None:
-        self.rig, self.layout = rig, layout
+    def __init__(self, performer: Performer, layout: Layout) -> None:
+        self.rig = rig = Rig(mapping_of(performer), character_of(performer), layout)
+        self.layout, self._performer = layout, key_of(performer)
         self.row_values: Floats = np.empty(0)
         self._places = group_places(mover.place for mover in rig.movers)
         self._keys_before = [_key_values(mesh.keys().key_blocks) for mesh in rig.meshes]
         self._properties_before = [driven.place.get()[driven.name] for driven in rig.properties]
         self._movers_before = [tuple(getattr(mover.place.get(), mover.attribute)) for mover in rig.movers]
+        _latest[self._performer], performer.is_posed = self, True
 
     def show(self, performance: Performance) -> bool:
         """False if the character is no longer as it was bound."""
@@ -84,6 +87,18 @@ class _Bound:
         for mover, vector in zip(self.rig.movers, self._movers_before, strict=True):
             if holder := mover.place.get():
                 setattr(holder, mover.attribute, vector)
+        if performer := find_performer(self._performer):
+            performer.is_posed = False
+
+
+_latest: dict[PerformerKey, _Bound] = {}
+
+
+def drop_revived_poses() -> None:
+    """An undo step holds whatever pose was showing when it was made."""
+    for key, bound in _latest.items():
+        if (performer := find_performer(key)) and performer.is_posed:
+            bound.restore()
 
 
 def _set_property(holder: Any, name: str, value: float) -> bool:

@@ -200,6 +200,7 @@ class FaceCapPerformer(PropertyGroup):
         "Stop following the source, so that you can pose the character",
         update=_hold_changed,
     )
+    is_posed: BoolProperty(description="The character shows a passing pose, which undo must not bring back")
     symmetric: BoolProperty(name="Symmetric", description="Edit the row for the other side too", options=set())
     search: StringProperty(name="Search", description="Show the rows that have this text", options={"TEXTEDIT_UPDATE"})
     shown_region: EnumProperty(

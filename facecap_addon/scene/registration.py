@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
 from ..core.lazy import has_run
-from . import journal, live, properties, revision, scrubbing, takes
+from . import journal, live, preview, properties, revision, scrubbing, takes
 from .face_rig.properties import FaceCapHead
 
 
@@ -50,6 +50,8 @@ def _before_undo(*_: object) -> None:
 def _after_undo(*_: object) -> None:
     revision.touch()
     takes.relist_recordings()
+    if has_run(preview):
+        preview.drop_revived_poses()
 
 
 def _after_frame_change(*_: object) -> None:

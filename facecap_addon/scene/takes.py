@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import bpy
@@ -108,20 +108,38 @@ def listed_files() -> Iterator[Path]:
     return (Path(entry.last_seen) for entry in _entries())
 
 
+class Examined(NamedTuple):
+    """What listing a file needs, without its samples."""
+
+    file: Path
+    options: ReadOptions
+    duration: float
+    has_body: bool
+    channels: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def examine(path: AnyPath, options: ReadOptions) -> Examined:
+    if not is_text(str(file := blender_path(path))):
+        raise FaceCapError(f"{str(file)!r}: Blender cannot store this path, which is not UTF-8. Rename it")
+    take = _read(file, replace(options, corrections=Corrections()))
+    return Examined(file, options, take.duration, BODY in take.streams, take.main_stream.channels, take.warnings)
+
+
 def add_take(performer: Performer, path: AnyPath, **reading: Any) -> FaceCapTake:
     """List a file, take folder or zip as one of the performer's takes. It stays where it is."""
     check_version(scene_of(performer))
-    file, options = blender_path(path), read_options(**reading)
-    if not is_text(str(file)):
-        raise FaceCapError(f"{str(file)!r}: Blender cannot store this path, which is not UTF-8. Rename it")
-    take = _read(file, replace(options, corrections=Corrections()))
-    entry = _list(performer, file, take.duration, BODY in take.streams, uuid4().hex)
+    return add_examined(performer, examine(path, read_options(**reading)))
+
+
+def add_examined(performer: Performer, found: Examined) -> FaceCapTake:
+    entry = _list(performer, found.file, found.duration, found.has_body, uuid4().hex)
     for name in ("rate", "timecode_base", "subject"):
-        if value := getattr(options, name):
+        if value := getattr(found.options, name):
             setattr(entry, name, value)
-    entry.warnings = "\n".join(take.warnings)
-    to_group(options.corrections, entry.corrections)
-    add_key_rows(performer, take.main_stream.channels)
+    entry.warnings = "\n".join(found.warnings)
+    to_group(found.options.corrections, entry.corrections)
+    add_key_rows(performer, found.channels)
     return entry
 
 

@@ -14,7 +14,7 @@ from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, hidden_text
 from .live_operators import connected_performers
-from .long_work import LongOperator
+from .long_work import LongOperator, progress_on_cursor
 from .take_operators import TakeOperator
 
 
@@ -99,7 +99,8 @@ class FACECAP_OT_export(FileOperator):
         chosen = [entry for entry in self.performer.takes if entry.is_clip] if self.clips else []
         if self.clips and not chosen:
             raise FaceCapError("No take has Export as Clip on. Turn it on under Selected Take")
-        self.warn(export.export(self.performer, self.filepath, chosen))
+        with progress_on_cursor(context) as tell, export.told_of_frames(tell):
+            self.warn(export.export(self.performer, self.filepath, chosen))
         return f"Exported {self.filepath}"
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, FileHandler, OperatorFileListElement, UILayout
+from bpy.props import FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, UILayout
 
 from ..core.progress import Steps
 from ..formats import rgbd
@@ -14,22 +14,18 @@ from ..scene.findings import recent
 from ..scene.performers import blender_path, scene_fps, scene_of
 from ..sources.camera import installation
 from .base import FaceCapOperator, hidden_text, performer_or_new
-from .long_work import LongOperator, shows_progress
+from .long_work import FilesOperator, LongOperator, shows_progress
 from .widgets import paragraph
 
 _VIDEOS = (*VIDEOS, ".m4v", ".gif")
 
 
-class FACECAP_OT_track(LongOperator):
+class FACECAP_OT_track(FilesOperator):
     bl_idname = "facecap.track"
     bl_label = "Track Video"
     bl_description = "Turn videos or a picture into takes. For an image sequence or RGB-D frames, choose the folder"
-    bl_options = {"UNDO"}
     keeps_blender_usable = True
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
-    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
-    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _VIDEOS + PICTURES))
     face: IntProperty(name="Face", description="Which to follow, from the left; 0 takes the largest", min=0, max=6)
     fps: FloatProperty(
@@ -43,23 +39,10 @@ class FACECAP_OT_track(LongOperator):
     def obstacle(cls, context: Context) -> str:
         return "Footage is being tracked" if cls.bl_idname in cls.running else ""
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        self._is_interactive = True
-        if self.directory or self.filepath:
-            return self.start(context)
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> Any:
-        """The file browser ends here, too."""
-        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
-
     def steps(self, context: Context) -> Steps[str]:
-        paths = [blender_path(self.directory) / file.name for file in self.files if file.name]
+        paths = self.paths
         if len(paths) > 1 and all(path.suffix.lower() in PICTURES for path in paths):
             paths = [paths[0].parent]
-        paths = paths or [blender_path(self.filepath or self.directory)]
         performer = performer_or_new()
         fps = (self.fps or scene_fps(scene_of(performer))) if paths[0].is_dir() else 0
         fps = self.fps if rgbd.rgbd_folder_of(paths[0]) else fps

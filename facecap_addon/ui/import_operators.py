@@ -1,31 +1,28 @@
 """Bringing takes in, from the panel, File > Import and drag and drop; and writing one out."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, FileHandler, OperatorFileListElement
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.types import Context, FileHandler
 
 from ..core.errors import FaceCapError
+from ..core.progress import Progress, Steps
+from ..formats import reading
 from ..scene import takes
 from ..scene.performers import active_item
-from .base import FaceCapOperator, FileOperator, hidden_text, performer_or_new
+from .base import FileOperator, hidden_text, performer_or_new
+from .long_work import FilesOperator
 from .take_operators import TakeOperator
 
 _SUFFIXES = (".take", ".csv", ".txt", ".json", ".zip")
 
 
-class FACECAP_OT_import_take(FaceCapOperator):
+class FACECAP_OT_import_take(FilesOperator):
     bl_idname = "facecap.import_take"
     bl_label = "Import Takes"
     bl_description = "Add capture files, a take folder or a zip to the list of takes"
-    bl_options = {"UNDO"}
-    is_slow = True
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
-    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
-    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: hidden_text(";".join(f"*{suffix}" for suffix in _SUFFIXES))
     rate: FloatProperty(
         name="Rate", description="Samples per second of a file without times, else 0", min=0, options={"SKIP_SAVE"}
@@ -34,30 +31,23 @@ class FACECAP_OT_import_take(FaceCapOperator):
         name="Time Code Base", description="Frames per second of time codes; 0 finds it", min=0, options={"SKIP_SAVE"}
     )
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        if self.directory or self.filepath:
-            return self.execute(context)
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def act(self, context: Context) -> str:
+    def steps(self, context: Context) -> Steps[str]:
         """One bad file does not keep the others out."""
-        paths = [Path(self.directory) / file.name for file in self.files if file.name]
-        paths = paths or [self.filepath or self.directory]
-        performer, problems = performer_or_new(), []
-        for path in paths:
+        paths, options = self.paths, reading.ReadOptions(self.rate or None, self.timecode_base or None)
+        found, problems = [], []
+        for index, path in enumerate(paths):
+            yield Progress(index / len(paths), f"Reading {path.name}")
             try:
-                entry = takes.add_take(
-                    performer, path, rate=self.rate or None, timecode_base=self.timecode_base or None
-                )
-                self.warn(f"{entry.name}: {warning}" for warning in entry.warnings.splitlines())
+                found.append(takes.examine(path, options))
             except FaceCapError as error:
                 problems.append(str(error))
-        if len(problems) == len(paths):
+        if not found:
             raise FaceCapError("\n".join(problems))
+        for one in found:
+            entry = takes.add_examined(performer_or_new(), one)
+            self.warn(f"{entry.name}: {warning}" for warning in one.warnings)
         self.warn(problems)
-        return f"Imported {len(paths) - len(problems)} of {len(paths)}. Bake them in the FaceCap tab"
+        return f"Imported {len(found)} of {len(paths)}. Bake them in the FaceCap tab"
 
 
 class FACECAP_FH_takes(FileHandler):

@@ -1,15 +1,19 @@
 """Operators that take a while: from a button they show their progress and stop at Esc; from a script they just run."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from time import sleep
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import StringProperty
-from bpy.types import Context, Event, UILayout
+from bpy.props import CollectionProperty, StringProperty
+from bpy.types import Context, Event, OperatorFileListElement, UILayout
 
 from ..core.clock import now
 from ..core.errors import FaceCapError
 from ..core.progress import Progress, Steps, finish
+from ..scene.performers import blender_path
 from .base import FaceCapOperator
 from .timer import redraw
 
@@ -77,6 +81,32 @@ class LongOperator(FaceCapOperator):
         redraw("UI")
 
 
+class FilesOperator(LongOperator):
+    """Works on the files that were dropped on Blender or are chosen in its browser, or else on their folder."""
+
+    bl_options = {"UNDO"}
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
+
+    @property
+    def paths(self) -> list[Path]:
+        chosen = [blender_path(self.directory) / file.name for file in self.files if file.name]
+        return chosen or [blender_path(self.filepath or self.directory)]
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self._is_interactive = True
+        if self.directory or self.filepath:
+            return self.start(context)
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Any:
+        """The file browser ends here, too."""
+        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
+
+
 class FACECAP_OT_cancel(FaceCapOperator):
     bl_idname = "facecap.cancel"
     bl_label = "Cancel"
@@ -98,3 +128,14 @@ def shows_progress(layout: UILayout, operator: type[LongOperator]) -> bool:
         if operator.keeps_blender_usable:
             row.operator(FACECAP_OT_cancel.bl_idname, text="", icon="X").work = operator.bl_idname
     return progress is not None
+
+
+@contextmanager
+def progress_on_cursor(context: Context) -> Iterator[Callable[[Progress], None]]:
+    """For work that cannot pause to let the panel draw."""
+    manager: Any = context.window_manager
+    manager.progress_begin(0, 1)
+    try:
+        yield lambda progress: manager.progress_update(progress.share)
+    finally:
+        manager.progress_end()

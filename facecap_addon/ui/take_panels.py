@@ -12,6 +12,7 @@ from ..scene.properties import FaceCapPerformer as Performer
 from ..scene.properties import settings_of
 from .bake_operators import FACECAP_OT_bake, FACECAP_OT_stop_and_bake
 from .footage_operators import FACECAP_OT_track, shows_missing_parts
+from .import_operators import FACECAP_OT_import_take
 from .long_work import shows_progress
 from .widgets import (
     PerformerPanel,
@@ -57,6 +58,7 @@ class FACECAP_PT_takes(PerformerPanel):
         else:
             big_button(layout, "facecap.record", "REC")
         shows_progress(layout, FACECAP_OT_track)
+        shows_progress(layout, FACECAP_OT_import_take)
         buttons = list_with_buttons(layout, "FACECAP_UL_takes", performer, "takes", "active_take", 2)
         buttons.operator("facecap.import_take", text="", icon="IMPORT")
         buttons.operator("facecap.remove_take", text="", icon="REMOVE")

@@ -1,8 +1,12 @@
 import json
+import re
 
 import numpy as np
 import pytest
 
+from facecap_addon import api
+from facecap_addon.formats.takes import write_take
+from facecap_addon.sources.synthetic import synthetic_take
 from tests.rigs import effects, make_mesh, vertices
 from tests.support import facecap, listening, read_csv, write_csv
 
@@ -12,6 +16,7 @@ def take(tmp_path):
     return write_csv(tmp_path / "take.csv", np.arange(31) / 30, jawOpen=lambda t: t, tongueOut=0)
 
 
+@pytest.mark.slow
 def test_demo(blender, tmp_path):
     assert facecap("demo", "-o", tmp_path).returncode == 0
     blender.ops.import_scene.fbx(filepath=str(tmp_path / "demo.fbx"))
@@ -36,6 +41,13 @@ def test_bake_a_blend(blender, tmp_path, take):
     blender.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
     assert blender.context.scene.frame_end == 61
     assert effects(blender.data.objects["Face"], 16) == {"Jaw_Open": pytest.approx(0.25)}
+
+
+def test_an_export_tells_its_progress(blender, tmp_path, take):
+    make_mesh(["jawOpen"])
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
+    run = facecap("bake", take, "--rig", tmp_path / "rig.blend", "-o", tmp_path / "out.fbx")
+    assert re.findall(r"Sampling frames: (\d+)%", run.stderr) == [str(share) for share in range(0, 101, 10)]
 
 
 def test_record_a_replay(tmp_path, take):
@@ -68,3 +80,9 @@ def test_wrong_usage(take):
 
 def test_doctor():
     assert "Capture process: Works" in facecap("doctor").stdout
+
+
+def test_a_face_option_on_a_body_is_not_passed_over_in_silence(tmp_path):
+    write_take(synthetic_take(with_body=True), take := tmp_path / "body.take")
+    assert api.convert_take(take, tmp_path / "plain.bvh", fps=2) == []
+    assert "did not change this body" in api.convert_take(take, tmp_path / "swapped.bvh", fps=2, swap_sides=True)[0]

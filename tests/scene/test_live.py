@@ -174,3 +174,43 @@ def test_the_kinect_points_to_the_bridge_elsewhere(blender):
     api.connect(performer)
     tick_until(lambda: not live.sessions)
     assert "facecap bridge" in api.status(performer).remedy
+
+
+def test_undo_after_disconnecting_does_not_bring_the_live_pose_back(blender, performer):
+    blender.data.objects["Face"].location.x = 1
+    blender.ops.ed.undo_push(message="while live")
+    api.disconnect(performer)
+    at_rest = world_rotation(performer.character, "Head")
+    blender.data.objects["Face"].location.x = 2
+    blender.ops.ed.undo_push(message="afterwards")
+    blender.ops.ed.undo()
+    assert (blender.data.objects["Face"].location.x, jaw(blender)) == (1, 0.25)
+    assert degrees_between(at_rest, world_rotation(api.active_performer().character, "Head")) < 0.01
+
+
+def test_undo_keeps_a_pose_that_was_set_by_hand_after_disconnecting(blender, performer):
+    api.disconnect(performer)
+    for value in (0.5, 1):
+        blender.data.objects["Face"].data.shape_keys.key_blocks["jawOpen"].value = value
+        blender.ops.ed.undo_push(message="posed")
+    blender.ops.ed.undo()
+    assert jaw(blender) == 0.5
+
+
+def test_a_number_is_not_reused_while_its_body_take_is_there(performer, tmp_path):
+    (tmp_path / "takes").mkdir()
+    (tmp_path / "takes/Take_001_body.take").touch()
+    record_briefly(performer)
+    api.disconnect(performer)
+    assert performer.takes.keys() == ["Take_002"]
+
+
+def test_nobody_records_on_when_one_performers_take_cannot_be_made(blender, performer, tmp_path):
+    other = raw_performer(make_mesh(["jawOpen"], name="Other"))
+    replay(other, tmp_path / "held.csv")
+    performers = blender.context.scene.facecap.performers
+    (tmp_path / "takes").mkdir()
+    (tmp_path / f"takes/Take_{other.name}_001.take").symlink_to(tmp_path / "gone/nowhere")
+    with pytest.raises(api.FaceCapError, match=other.name):
+        api.start_recording(*performers)
+    tick_until(lambda: not any(live.session_of(one).recording for one in performers))
