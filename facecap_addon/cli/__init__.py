@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from ..core.errors import FaceCapError
 from .arguments import build_parser
+from .output import complain
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -19,10 +20,9 @@ def main(arguments: Sequence[str]) -> int:
     try:
         return options.run(options) or 0
     except FaceCapError as error:
-        print(f"facecap: {error}", file=sys.stderr)
+        return complain(error)
     except KeyboardInterrupt:
-        print("facecap: Cancelled", file=sys.stderr)
-    return 1
+        return complain("Cancelled")
 
 
 def script() -> NoReturn:

@@ -55,7 +55,7 @@ def build_parser() -> ArgumentParser:
     _add_reading(convert)
     _add_tuning(convert, "none", "0; for a .bvh, as in the panel")
 
-    bake = command(commands.bake, "a .blend, .fbx, .glb or .bvh")
+    bake = command(rig_commands.bake, "a .blend, .fbx, .glb or .bvh")
     bake.add_argument("takes", type=Path, nargs="+", metavar="TAKE")
     bake.add_argument("--rig", type=Path, required=True, metavar="FILE", help="a .blend, .fbx, .glb or .vrm")
     bake.add_argument("--body", type=Path, metavar="TAKE", help="a take whose body plays with each TAKE's face")
@@ -104,7 +104,7 @@ def build_parser() -> ArgumentParser:
     track = command(capture_commands.track, "a .take or .csv; for several inputs, a folder")
     track.add_argument("inputs", type=Path, nargs="+", metavar="INPUT")
     track.add_argument(
-        "--fps", "--rate", type=_between(0.01, 1000), default=0, metavar="N", help="for a folder; default: 30"
+        "--fps", "--rate", type=_between(0.01, 1000), default=0, metavar="N", help="default: its own, or else 30"
     )
     track.add_argument("--vertices", action="store_true", help="also keep the face's mesh")
     _add_face_model(track)

@@ -1,12 +1,16 @@
 """The commands that make takes."""
 
 from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from ..capture.bridge import new_pairing_code
+from ..capture.catalog import SOURCES
 from ..capture.headless import record_take, serve_bridge
 from ..capture.tracking import track_files
 from ..core.corrections import Corrections
+from ..core.errors import FaceCapError
 from ..core.progress import finish
 from ..sources.base import SourceSettings
 from ..sources.camera import installation
@@ -16,6 +20,27 @@ from .output import Percent, progress, say, warn
 
 def _tracker_in(options: Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in ("tracker", "face_model", "prior")}
+
+
+def _check_mesh_output(wants_vertices: bool, outputs: Iterable[Path]) -> None:
+    for output in outputs:
+        if wants_vertices and output.suffix.lower() == ".csv":
+            raise FaceCapError(f"{output}: A .csv holds no mesh. Write a .take, or leave --vertices out")
+
+
+def _idle_flags(options: Namespace) -> list[str]:
+    given = {
+        "--host": ("host", options.host),
+        "--port": ("port", options.port),
+        "--code": ("code", options.code),
+        "--loop": ("loop", options.loop),
+        "--vertices": ("vertices", options.vertices),
+        "--camera": ("camera", options.camera > 1),
+        "--face": ("camera", options.face),
+        "--keep-video": ("keep_video", options.keep_video),
+        "--take": ("camera" if options.source == "camera" else "path", options.take),
+    }
+    return [flag for flag, (field, value) in given.items() if value and field not in SOURCES[options.source].fields]
 
 
 def record(options: Namespace) -> None:
@@ -37,6 +62,8 @@ def record(options: Namespace) -> None:
         keep_depth=options.keep_depth,
         **_tracker_in(options),
     )
+    _check_mesh_output(options.vertices, [options.output])
+    warn(f"{SOURCES[options.source].label} has no use for {flag}" for flag in _idle_flags(options))
     take = record_take(
         settings,
         options.output,
@@ -66,6 +93,7 @@ def bridge(options: Namespace) -> None:
 def track(options: Namespace) -> None:
     """Turn videos, pictures, folders of pictures or RGB-D folders into takes."""
     inputs = dict(zip(outputs_for(options.inputs, options.output, ".take"), options.inputs, strict=True))
+    _check_mesh_output(options.vertices, inputs)
     chosen = {name: getattr(options, name) for name in ("model", "fps", "face", "vertices", "face_model", "prior")}
     warn(
         track_files(

@@ -3,7 +3,6 @@
 import json
 from argparse import Namespace
 from dataclasses import asdict
-from typing import Any
 
 from .. import api
 from ..core.errors import FaceCapError
@@ -15,10 +14,8 @@ from ..formats.report import write_report
 from ..formats.takes import read_take
 from ..pipeline.calibration import Calibration
 from ..pipeline.performance import Tuning
-from .options import corrections_in, outputs_for
-from .output import Percent, progress, quiet_blender, say, warn
-
-_BAKE_OUTPUTS = (".blend", ".fbx", ".glb", ".bvh")
+from .options import outputs_for, reading_in
+from .output import complain, progress, quiet_blender, say, warn
 
 
 def demo(options: Namespace) -> None:
@@ -32,25 +29,26 @@ def demo(options: Namespace) -> None:
         say(f"Wrote {options.output / path.name}")
 
 
-def _reading(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("rate", "timecode_base", "subject")} | corrections_in(options)
-
-
-def info(options: Namespace) -> None:
+def info(options: Namespace) -> int:
     """Show a take's format, duration, rate, gaps and dead channels."""
-    found = {str(path): api.take_info(path, **_reading(options)) for path in options.takes}
-    if options.report:
-        if len(options.takes) > 1:
-            raise FaceCapError(f"{options.report}: A report is about one take. Give them one at a time")
+    if options.report and len(options.takes) > 1:
+        raise FaceCapError(f"{options.report}: A report is about one take. Give them one at a time")
+    found, failures = {}, 0
+    for path in options.takes:
+        try:
+            found[str(path)] = api.take_info(path, **reading_in(options))
+        except FaceCapError as error:  # One bad file does not hide the others.
+            failures += complain(error)
+    if options.report and found:
         refuse_overwriting(options.report, options.takes)
-        take = read_take(options.takes[0], read_options(**_reading(options)))
+        take = read_take(options.takes[0], read_options(**reading_in(options)))
         write_report(take, Tuning(own_calibration(take) or Calibration()), options.takes[0].name, options.report)
-    if options.json:
-        described = [{"file": path, **asdict(one)} for path, one in found.items()]
+    if options.json and found:
+        described = [{"file": name, **asdict(one)} for name, one in found.items()]
         say(json.dumps(described if len(options.takes) > 1 else described[0], indent=1))
-        return
-    for path, one in found.items():
-        _describe(path, one)
+    for name, one in () if options.json else found.items():
+        _describe(name, one)
+    return min(failures, 1)
 
 
 def _describe(path: str, found: TakeInfo) -> None:
@@ -69,61 +67,9 @@ def _describe(path: str, found: TakeInfo) -> None:
 def convert(options: Namespace) -> None:
     """Write a take as a face CSV, a body's BVH or a .take."""
     outputs = outputs_for(options.takes, options.output, {"bvh": ".bvh", "obj": ""}.get(options.format, ".csv"))
-    tuning: dict[str, Any] = {"calibration": options.calibration or "none", "smoothing": options.smoothing}
+    chosen = {name: getattr(options, name) for name in ("smoothing", "fps")} | reading_in(options)
+    chosen |= {"calibration": options.calibration or "none", "format": options.format or ""}
     for path, output in zip(options.takes, outputs, strict=True):
         refuse_overwriting(output, options.takes)
-        warn(api.convert_take(path, output, format=options.format or "", fps=options.fps, **tuning | _reading(options)))
+        warn(f"{path}: {warning}" for warning in api.convert_take(path, output, **chosen))
         say(f"Wrote {output}")
-
-
-def bake(options: Namespace) -> None:
-    """Map a rig, bake takes onto it from frame 1, and save or export it."""
-    suffix = options.output.suffix.lower()
-    if suffix not in _BAKE_OUTPUTS:
-        raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_BAKE_OUTPUTS)}")
-    inputs = [*options.takes, options.body, None if suffix == ".blend" else options.rig]
-    refuse_overwriting(options.output, filter(None, inputs))
-    with quiet_blender():
-        progress(f"Opening {options.rig}")
-        performer = api.open_rig(options.rig)
-        from ..scene.export import told_of_frames
-        from ..scene.performers import scene_of
-        from ..scene.rig_files import save_blend, set_fps
-
-        scene = scene_of(performer)
-        if options.mapping:
-            api.load_mapping(performer, options.mapping)
-        elif not performer.rows and not any(entry.bone for entry in performer.bones):
-            progress("\n".join(api.auto_map(performer).lines()))
-        if options.fps:
-            set_fps(scene, options.fps)
-        performer.start_frame, performer.use_punch = 1, False
-        if options.smoothing == 0:
-            performer.tolerance = 0  # Key reduction is clean-up too, unless it is asked for.
-        for name in ("smoothing", "tolerance"):
-            if getattr(options, name) is not None:
-                setattr(performer, name, getattr(options, name))
-        for path in [*options.takes, *filter(None, [options.body])]:
-            api.add_take(performer, path, **_reading(options))
-        # Adding to a Blender collection may move what was added before.
-        listed = performer.takes[-len(options.takes) - bool(options.body) :]
-        body = listed.pop() if options.body else None
-        for entry in listed:
-            api.pair_takes(entry, body)
-        if len(listed) > 1 and suffix != ".blend":
-            progress(f"Writing {len(listed)} clips to {options.output}")
-            warn(warning for entry in filter(None, [*listed, body]) for warning in entry.warnings.splitlines())
-            warn(api.export(performer, options.output, listed, calibration=options.calibration))
-        else:
-            for entry in listed:
-                progress(f"Baking {entry.name}")
-                result = api.bake(performer, entry, calibration=options.calibration)
-                warn(result.warnings)
-            scene.frame_start, scene.frame_end = result.frame_start, result.frame_end
-            progress(f"Writing {options.output}")
-            if suffix == ".blend":
-                save_blend(options.output)
-            else:
-                with told_of_frames(Percent()):
-                    warn(api.export(performer, options.output))
-    say(f"Wrote {options.output}")

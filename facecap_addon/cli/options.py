@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from ..core.corrections import Corrections
 from ..core.errors import FaceCapError
@@ -10,6 +11,10 @@ from ..core.errors import FaceCapError
 
 def corrections_in(options: Namespace) -> dict[str, bool]:
     return {field.name: getattr(options, field.name) for field in fields(Corrections)}
+
+
+def reading_in(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("rate", "timecode_base", "subject")} | corrections_in(options)
 
 
 def outputs_for(inputs: list[Path], output: Path, suffix: str) -> list[Path]:

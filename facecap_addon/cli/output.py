@@ -30,6 +30,12 @@ class Percent:
             progress(f"{state.text}: {tenths * 10}%")
 
 
+def complain(problem: object) -> int:
+    """Returns the exit status."""
+    progress(f"facecap: {problem}")
+    return 1
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         progress(f"Warning: {warning}")

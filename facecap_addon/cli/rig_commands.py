@@ -1,6 +1,7 @@
-"""The command that rigs a head."""
+"""The commands that work on a character."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from .. import api
 from ..core.errors import FaceCapError, about_file
@@ -8,14 +9,31 @@ from ..core.files import refuse_overwriting
 from ..core.progress import finish
 from .output import Percent, progress, quiet_blender, say, warn
 
-_OUTPUTS = (".blend", ".fbx", ".glb")
+_RIGS = (".blend", ".fbx", ".glb")
+
+
+def _suffix_of(output: Path, choices: tuple[str, ...]) -> str:
+    if (suffix := output.suffix.lower()) not in choices:
+        raise FaceCapError(f"{output}: Cannot write this kind of file. Choose {', '.join(choices)}")
+    return suffix
+
+
+def bake(options: Namespace) -> None:
+    """Map a rig, bake takes onto it from frame 1, and save or export it."""
+    suffix = _suffix_of(options.output, (*_RIGS, ".bvh"))
+    inputs = [*options.takes, options.body, None if suffix == ".blend" else options.rig]
+    refuse_overwriting(options.output, filter(None, inputs))
+    with quiet_blender():
+        api.active_performer()  # Loads Blender, or says why it cannot.
+        from .baking import bake_to_file
+
+        bake_to_file(options)
+    say(f"Wrote {options.output}")
 
 
 def autorig(options: Namespace) -> None:
     """Give a head facial shape keys, mapped and ready to perform."""
-    suffix = options.output.suffix.lower()
-    if suffix not in _OUTPUTS:
-        raise FaceCapError(f"{options.output}: Cannot write this kind of file. Choose {', '.join(_OUTPUTS)}")
+    suffix = _suffix_of(options.output, _RIGS)
     files = {name: getattr(options, name) for name in ("landmarks", "donor", "library", "model")}
     refuse_overwriting(options.output, filter(None, [*files.values(), None if suffix == ".blend" else options.head]))
     if options.save_landmarks and options.save_landmarks.suffix.lower() != ".json":

@@ -29,6 +29,10 @@ def check_animatable(owner: Any) -> None:
         raise FaceCapError(f"A strip of {owner.name} is being tweaked. Leave tweak mode in the NLA editor")
 
 
+def count_actions() -> int:
+    return len(bpy.data.actions)
+
+
 def active_action(owner: Any) -> Any:
     return owner.animation_data and owner.animation_data.action
 

@@ -73,9 +73,17 @@ def facing(owner: Object, left_eye: Any = None, right_eye: Any = None) -> Floats
         for axis in own_axes:
             if abs(axis[2]) < 1e-3 and abs(axis @ left) > _SNAP:
                 left = axis * np.sign(axis @ left)
+    elif abs(own_axes[0, 2]) < 1e-3:
+        left = own_axes[0]
     else:
-        left = own_axes[0] if abs(own_axes[0, 2]) < 1e-3 else np.eye(3)[0]
+        return np.eye(3)
+    left = -left if is_mirrored(owner) else left
     return np.column_stack([left, np.cross(_UP, left), _UP])
+
+
+def is_mirrored(owner: Object) -> bool:
+    """By a negative scale. What it calls left is then on its right."""
+    return bool(np.linalg.det(rest_matrix(owner)) < 0)
 
 
 def _right_to_left(owner: Object) -> Floats:

@@ -23,7 +23,7 @@ class Mover:
     """A rotation mode, or "location" or "scale"."""
     region: str
     size: float = 0.0
-    """For a body's location: the length of a limb, in the bone's own units."""
+    """What an error of a radian in a limb comes to in this value, such as the limb's length. 0 where not known."""
 
 
 def mover_of(holder: Any, place: Place, aspect: str, region: str, size: float = 0.0) -> Mover:

@@ -100,22 +100,25 @@ class Rig:
             self.properties.append(DrivenProperty(place, name, output))
 
     def _bind_movers(self, influences: skeleton.Influences, body_movers: list[Mover]) -> None:
-        movers = []
+        found: dict[tuple[Any, str], Mover] = {}
         places: dict[Any, Place] = {}
         taken = {(mover.place.get(), mover.attribute) for mover in body_movers}
-        for (holder, aspect), matrix in influences.matrices.items():
-            strongest = int(np.abs(matrix).sum(axis=1).argmax())
-            if strongest >= skeleton.FIRST_ROW:
-                region = region_of(self.mapper.rows[strongest - skeleton.FIRST_ROW].channel)
-            else:
-                region = "head" if strongest < skeleton.HEAD_INPUTS.stop else "gaze"
-            mover = mover_of(holder, places.setdefault(holder, place_of(holder)), aspect, region)
+        for holder, aspect in influences.matrices:
+            pivot = influences.pivots.get(holder)
+            region = self._region_of(influences.matrices[holder, "rotation" if pivot else aspect])
+            place = places.setdefault(holder, place_of(holder))
+            mover = mover_of(holder, place, aspect, region, pivot.size_for(aspect) if pivot else 0)
             if (holder, mover.attribute) not in taken:
-                movers.append((mover, matrix))
-        movers.sort(key=lambda entry: entry[0].mode)
-        self._modes = spans_by_mode([mover for mover, _ in movers])
-        self.movers = [*body_movers, *(mover for mover, _ in movers)]
-        matrix = np.hstack([np.empty((skeleton.FIRST_ROW + len(self.mapper.rows), 0)), *(m for _, m in movers)])
+                found[holder, aspect] = mover
+        order = sorted(found, key=lambda key: found[key].mode)
+        self._pivots = [
+            (pivot, order.index((holder, "rotation")), order.index((holder, "location")))
+            for holder, pivot in influences.pivots.items()
+        ]
+        self._modes = spans_by_mode([found[key] for key in order])
+        self.movers = [*body_movers, *(found[key] for key in order)]
+        no_columns = np.empty((skeleton.FIRST_ROW + len(self.mapper.rows), 0))
+        matrix = np.hstack([no_columns, *(influences.matrices[key] for key in order)])
         self._by_head, self._by_eyes = (
             matrix[skeleton.HEAD_INPUTS],
             matrix[skeleton.EYE_TURNS.start : skeleton.FIRST_ROW],
@@ -124,6 +127,12 @@ class Rig:
         self._by_rows = matrix[skeleton.FIRST_ROW :][self._pose_rows]
         self._still = np.zeros(matrix.shape[1])
         self._has_eyes, self._has_aims = self._by_eyes.any(), matrix[skeleton.EYE_AIMS].any()
+
+    def _region_of(self, influence: Floats) -> str:
+        strongest = int(np.abs(influence).sum(axis=1).argmax())
+        if strongest >= skeleton.FIRST_ROW:
+            return region_of(self.mapper.rows[strongest - skeleton.FIRST_ROW].channel)
+        return "head" if strongest < skeleton.HEAD_INPUTS.stop else "gaze"
 
     def row_values(self, performance: Performance) -> Floats:
         """(frames, rows of the mapper)."""
@@ -151,6 +160,9 @@ class Rig:
             angles = performance.face.values @ self._gaze
             total = total + skeleton.eye_inputs(angles, aims=bool(self._has_aims)) @ self._by_eyes
         vectors = np.broadcast_to(total, (performance.frames, len(self._still))).reshape(performance.frames, -1, 3)
+        vectors = vectors.copy() if self._pivots else vectors
+        for pivot, turn, shift in self._pivots:
+            vectors[:, shift] += pivot.shifts(vectors[:, turn])
         for mode, span in self._modes.items():
             if mode in ("location", "scale"):
                 yield vectors[:, span] + (mode == "scale")

@@ -15,6 +15,7 @@ from ..core.streams import Floats
 from ..pipeline.mapping import RigMapping, Row
 from .axes import facing, moving_axes, rest_matrix, turning_axes
 from .character import Character
+from .pivots import EYE_HEIGHT, HEAD_HEIGHT, Pivot, pivot_of
 from .targets import holder_of
 
 _AIMS = ("DAMPED_TRACK", "TRACK_TO", "IK")
@@ -46,6 +47,7 @@ class Influences:
         self, mapping: RigMapping, character: Character, rows: list[Row], channels: tuple[str, ...], has_head: bool
     ) -> None:
         self.matrices: dict[tuple[Any, str], Floats] = defaultdict(lambda: np.zeros((FIRST_ROW + len(rows), 3)))
+        self.pivots: dict[Any, Pivot] = {}
         head, neck = holder_of(mapping.head), holder_of(mapping.neck)
         eyes = holder_of(mapping.left_eye), holder_of(mapping.right_eye)
         if anchor := head or eyes[0] or eyes[1]:
@@ -65,6 +67,9 @@ class Influences:
             self.matrices[holder, "rotation"][first_input : first_input + 3] += (
                 self._frame.T @ turning_axes(holder) * amount
             )
+            if pivot := pivot_of(holder, HEAD_HEIGHT if first_input == HEAD_INPUTS.start else EYE_HEIGHT):
+                self.pivots[holder] = pivot
+                self.matrices[holder, "location"] += 0  # It gets a mover, which the pivot's shifts are added to.
 
     def _add_eyes(self, eyes: tuple[Any, Any], channels: tuple[str, ...], strength: float) -> None:
         aims = [_aim_of(eye) if eye else None for eye in eyes]

@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 
 from ..core.errors import FaceCapError
 from ..core.progress import Steps
-from ..scene import bake, export, live, recording, scrubbing
+from ..scene import bake, export, exporters, live, recording, scrubbing
 from ..scene.performers import active_item
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import FileOperator, hidden_text
@@ -89,12 +89,12 @@ class FACECAP_OT_export(FileOperator):
     def check(self, context: Context) -> bool:
         """The file browser calls this, so that the name follows the format."""
         path = Path(self.filepath)
-        stem = str(path.with_suffix("")) if path.suffix.lower() in export.EXPORTERS else self.filepath
+        stem = str(path.with_suffix("")) if path.suffix.lower() in exporters.EXPORTERS else self.filepath
         before, self.filepath = self.filepath, f"{stem}.{self.format.lower()}"
         return before != self.filepath
 
     def act(self, context: Context) -> str:
-        if Path(self.filepath).suffix.lower() not in export.EXPORTERS:
+        if Path(self.filepath).suffix.lower() not in exporters.EXPORTERS:
             self.check(context)
         chosen = [entry for entry in self.performer.takes if entry.is_clip] if self.clips else []
         if self.clips and not chosen:

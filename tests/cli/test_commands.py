@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from facecap_addon import api
+from facecap_addon.cli import main
 from facecap_addon.formats.takes import write_take
 from facecap_addon.sources.synthetic import synthetic_take
-from tests.rigs import effects, make_mesh, vertices
+from tests.rigs import NECK_AND_HEAD, effects, make_armature, make_mesh, vertices
 from tests.support import facecap, listening, read_csv, write_csv
 
 
@@ -43,6 +44,29 @@ def test_bake_a_blend(blender, tmp_path, take):
     assert effects(blender.data.objects["Face"], 16) == {"Jaw_Open": pytest.approx(0.25)}
 
 
+def test_a_bake_does_not_cut_an_animated_shot_short(blender, tmp_path, take):
+    make_mesh(["jawOpen"]).keyframe_insert("location", frame=200)
+    blender.context.scene.frame_end = 200
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert main(["bake", str(take), "--rig", str(tmp_path / "shot.blend"), "-o", str(tmp_path / "out.blend")]) == 0
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    assert blender.context.scene.frame_end == 200
+
+
+def test_a_bake_names_the_character_that_it_leaves_alone(blender, tmp_path, take, capfd):
+    for name, keys in (("Hero", ["jawOpen", "eyeBlinkLeft"]), ("Extra", ["jawOpen"])):
+        make_mesh(keys, name, make_armature(NECK_AND_HEAD, f"{name} Rig"))
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "two.blend"))
+    main(["bake", str(take), "--rig", str(tmp_path / "two.blend"), "-o", str(tmp_path / "out.blend")])
+    assert re.search("Character: Hero Rig, Hero\n.*another character's: Extra", capfd.readouterr().err)
+
+
+def test_one_bad_file_does_not_hide_the_others(tmp_path, take, capfd):
+    assert main(["info", str(tmp_path / "missing.csv"), str(take), "--json"]) == 1
+    told = capfd.readouterr()
+    assert ([one["samples"] for one in json.loads(told.out)], "missing.csv" in told.err) == ([31], True)
+
+
 def test_an_export_tells_its_progress(blender, tmp_path, take):
     make_mesh(["jawOpen"])
     blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
@@ -66,6 +90,8 @@ def test_record_a_replay(tmp_path, take):
         ("convert {take} -o {take}", "never overwritten"),
         ("bake {take} --rig {take} -o {folder}/out.fbx", "not a kind of rig"),
         ("record --source bridge --seconds 1 -o {folder}/out.take", "No bridge address"),
+        ("record --source replay --take {take} --vertices -o {folder}/out.csv", "holds no mesh"),
+        ("record --source bridge --loop -o {folder}/out.take", "no use for --loop"),
     ],
 )
 def test_failures_are_short_and_write_nothing(tmp_path, take, arguments, message):

@@ -96,6 +96,17 @@ def test_a_full_turn_on_a_moved_scaled_rig_in_any_rotation_mode(tmp_path, mode):
     assert max(map(degrees_between, turns, turns[1:])) < 5
 
 
+def test_a_mirrored_rig_faces_forward_and_kicks_with_the_same_side(tmp_path):
+    performer, truth = figure(), scripted.soccer_kicks()
+    performer.character.scale.x = -1
+    bake_file(performer, saved(truth, tmp_path / "kicks.take"))
+    assert np.array_equal(facing(performer.character), np.eye(3))
+    names = {entry.name: entry.bone for entry in performer.bones}
+    swaps = (("Left", "Right"), ("Right", "Left"))
+    crossed = {role.replace(a, b): bone for role, bone in names.items() for a, b in swaps if role.startswith(a)}
+    assert worst_limb_degrees(performer, truth, crossed) < 1
+
+
 def test_rigify_shows_the_same_pose_in_fk_and_ik_with_or_without_poles(blender, tmp_path):
     import addon_utils
 

@@ -1,4 +1,5 @@
 import json
+import re
 import struct
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from facecap_addon import api
 from facecap_addon.scene.actions import active_curves
+from facecap_addon.scene.export import export_rig
 from facecap_addon.scene.rig_files import set_fps
 from tests.rigs import (
     NECK_AND_HEAD,
@@ -112,3 +114,25 @@ def test_a_failed_export_leaves_the_earlier_file(blender, tmp_path):
     with pytest.raises(api.FaceCapError, match="needs an armature"):
         api.export(raw_performer(make_mesh(["jawOpen"])), tmp_path / "out.bvh")
     assert [path.read_text() for path in tmp_path.glob("*.*")] == ["earlier"]
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_a_rig_is_written_with_the_clips_that_it_came_with(blender, tmp_path, suffix):
+    armature = make_armature(NECK_AND_HEAD)
+    make_mesh(["jawOpen"], parent=armature)
+    for name, last in (("Walk", 25), ("Jump", 13)):
+        for frame in (1, last):
+            armature.pose.bones["Head"].location.x = frame
+            armature.pose.bones["Head"].keyframe_insert("location", frame=frame)
+        armature.animation_data.action.name = name
+        armature.animation_data.nla_tracks.new().strips.new(name, 1, armature.animation_data.action)
+        armature.animation_data.action = None
+    export_rig(api.add_performer(armature), tmp_path / f"rig{suffix}")
+    api.open_rig(tmp_path / f"rig{suffix}")
+    lengths = {re.search("Walk|Jump", action.name)[0]: np.ptp(action.frame_range) for action in blender.data.actions}
+    assert lengths == pytest.approx({"Walk": 24, "Jump": 12})
+
+
+def test_textures_that_fbx_cannot_carry_are_named(blender, tmp_path):
+    performer = api.open_rig(shared_file("rigs/CoolBanana.vrm"))
+    assert any("cannot carry the textures" in warning for warning in api.export(performer, tmp_path / "out.fbx"))

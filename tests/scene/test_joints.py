@@ -131,3 +131,36 @@ def test_a_constant_tilt_calibrates_to_level(tmp_path):
     api.auto_map(performer)
     bake_file(performer, write_csv(tmp_path / "a.csv", np.arange(30) / 30, headPitch=20))
     assert degrees_between(world_rotation(armature, "Head", 5), rest) < 0.1
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, -1, 1)])
+@pytest.mark.parametrize("has_sides", [True, False])
+def test_a_mirrored_armature_still_nods_forward(tmp_path, scale, has_sides):
+    sides = {f"Arm.{side}": ((x, 0, 0), (2 * x, 0, 0), 0, "") for side, x in (("L", 1), ("R", -1))}
+    armature = make_armature(NECK_AND_HEAD | (sides if has_sides else {}))
+    armature.scale = scale
+    bake_turns(raw_performer(armature), tmp_path)
+    heading = Quaternion((0, 0, 1), np.pi * (scale[1] < 0))
+    rest = world_rotation(armature, "Head", 1)
+    for frame, (turn, _) in enumerate(EXPECTED, 2):
+        expected = heading @ turn @ heading.inverted() @ rest
+        assert degrees_between(world_rotation(armature, "Head", frame), expected) < 0.1
+
+
+@pytest.mark.parametrize("place", [(0, 0, 8), (500, 300, 20)])
+def test_a_head_far_from_its_origin_turns_where_it_is(blender, tmp_path, place):
+    blender.ops.mesh.primitive_cube_add(size=1, location=place)
+    head = blender.context.object
+    blender.ops.object.transform_apply()
+    head.name, head.rotation_euler.z, head.scale = "Head", 0.5, (2, 2, 2)
+    performer = raw_performer(head)
+    performer.tolerance = 0.005
+    yaw = 30 * np.sin(np.arange(49) / 8)
+    bake_file(performer, write_csv(tmp_path / "shake.csv", np.arange(49) / 24, headYaw=yaw, headPitch=yaw / 2))
+
+    def pivot(frame):
+        blender.context.scene.frame_set(frame)
+        return head.matrix_world @ (Vector(place) - Vector((0, 0, 0.25)))
+
+    assert np.ptp([pivot(frame) for frame in range(1, 50)], axis=0).max() < 0.01
+    assert degrees_between(*(world_rotation(head, frame=frame) for frame in (1, 14))) > 30

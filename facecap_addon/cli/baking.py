@@ -1,0 +1,85 @@
+"""The steps of `facecap bake`. Importing this loads Blender."""
+
+from argparse import Namespace
+from textwrap import shorten
+
+from .. import api
+from ..scene.actions import count_actions
+from ..scene.character import shape_keys
+from ..scene.export import told_of_frames
+from ..scene.mappings import require_character
+from ..scene.performers import scene_of
+from ..scene.properties import FaceCapPerformer as Performer
+from ..scene.properties import FaceCapTake
+from ..scene.rig_files import save_blend, set_fps
+from .options import reading_in
+from .output import Percent, progress, warn
+
+
+def bake_to_file(options: Namespace) -> None:
+    performer = _open(options)
+    own_clips = count_actions()
+    _configure(performer, options)
+    takes, body = _list_takes(performer, options)
+    is_blend = options.output.suffix.lower() == ".blend"
+    if own_clips > 1 and not is_blend:
+        warn([f"The rig's own {own_clips} actions do not become clips of this file. Write a .blend to keep them"])
+    if len(takes) > 1 and not is_blend:
+        progress(f"Writing {len(takes)} clips to {options.output}")
+        warn(warning for entry in filter(None, [*takes, body]) for warning in entry.warnings.splitlines())
+        warn(api.export(performer, options.output, takes, calibration=options.calibration))
+        return
+    scene = scene_of(performer)
+    # An animated .blend is a shot, whose length a take must not cut.
+    ends = [scene.frame_end] if own_clips and options.rig.suffix.lower() == ".blend" else []
+    for entry in takes:
+        progress(f"Baking {entry.name}")
+        result = api.bake(performer, entry, calibration=options.calibration)
+        warn(result.warnings)
+        ends.append(result.frame_end)
+    scene.frame_start, scene.frame_end = result.frame_start, max(ends)
+    progress(f"Writing {options.output}")
+    if is_blend:
+        save_blend(options.output)
+    else:
+        with told_of_frames(Percent()):
+            warn(api.export(performer, options.output))
+
+
+def _open(options: Namespace) -> Performer:
+    progress(f"Opening {options.rig}")
+    performer = api.open_rig(options.rig)
+    own = require_character(performer).objects
+    progress(f"Character: {shorten(', '.join(part.name for part in own), 200)}")
+    rivals = [part for part in scene_of(performer).objects if part not in own and shape_keys(part)]
+    if names := shorten(", ".join(part.name for part in rivals), 200):
+        warn([f"Left alone, as another character's: {names}. To bake that one, choose it in the panel and save"])
+    return performer
+
+
+def _configure(performer: Performer, options: Namespace) -> None:
+    if options.mapping:
+        api.load_mapping(performer, options.mapping)
+    elif not performer.rows and not any(entry.bone for entry in performer.bones):
+        progress("\n".join(api.auto_map(performer).lines()))
+    if options.fps:
+        set_fps(scene_of(performer), options.fps)
+    performer.start_frame, performer.use_punch = 1, False
+    if options.smoothing == 0:
+        performer.tolerance = 0  # Key reduction is clean-up too, unless it is asked for.
+    for name in ("smoothing", "tolerance"):
+        if getattr(options, name) is not None:
+            setattr(performer, name, getattr(options, name))
+
+
+def _list_takes(performer: Performer, options: Namespace) -> tuple[list[FaceCapTake], FaceCapTake | None]:
+    """The takes, and the one that gives them a body."""
+    paths = [*options.takes, *filter(None, [options.body])]
+    for path in paths:
+        api.add_take(performer, path, **reading_in(options))
+    # Adding to a Blender collection may move what was added before.
+    takes = performer.takes[-len(paths) :]
+    body = takes.pop() if options.body else None
+    for entry in takes:
+        api.pair_takes(entry, body)
+    return takes, body
