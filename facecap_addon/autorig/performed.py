@@ -1,4 +1,4 @@
-"""A performer's action, from a recording of it: cleaned, stabilised, normalised and put in order of strength."""
+"""A performer's action, from a recording of it: cleaned, stabilized, normalized and put in order of strength."""
 
 from dataclasses import dataclass
 
@@ -44,11 +44,11 @@ def tracked_performance(mesh: Stream) -> Performance:
     return _performance(frames, *tracker_markers(frames[0]), scales=frames.shape[1] == CAMERA_VERTICES)
 
 
-def mesh_performance(frames: Floats, triangles: Indices, points: Points | None = None) -> Performance:
-    """From (frames, vertices, 3) in any axes and unit, the first at rest. `points` are its feature points."""
+def mesh_performance(frames: Floats, triangles: Indices) -> Performance:
+    """From (frames, vertices, 3) in any axes and unit, the first at rest."""
     frames = _without_gaps(np.arange(len(frames), dtype=float), np.asarray(frames))
     surface = Surface.of(frames[0], triangles)
-    return _performance(frames, *mesh_markers(surface, points or find_points(surface).points), scales=False)
+    return _performance(frames, *mesh_markers(surface, find_points(surface).points), scales=False)
 
 
 def _without_gaps(times: Floats, frames: Floats) -> Floats:
@@ -64,7 +64,7 @@ def _without_gaps(times: Floats, frames: Floats) -> Floats:
 
 
 def _performance(frames: Floats, frame: Frame, markers: Indices, *, scales: bool) -> Performance:
-    paths = _stabilised(frames, frame, markers, scales)
+    paths = _stabilized(frames, frame, markers, scales)
     noise = np.zeros((len(NAMES), 3))
     if len(paths) > _FEW_FRAMES:
         noise = noise_level(paths.reshape(len(paths), -1)).reshape(-1, 3)
@@ -84,7 +84,7 @@ def _performance(frames: Floats, frame: Frame, markers: Indices, *, scales: bool
     return Performance(dict(zip(NAMES, frame.into(rest), strict=True)), moves @ frame.axes.T * frame.scale)
 
 
-def _stabilised(frames: Floats, frame: Frame, markers: Indices, scales: bool) -> Floats:
+def _stabilized(frames: Floats, frame: Frame, markers: Indices, scales: bool) -> Floats:
     """(frames, NAMES, 3), face millimeters. `frame` is the face's at the start."""
     first = frame.into(frames[0])
     x, z = np.abs(first[:, 0]), first[:, 2]

@@ -21,7 +21,7 @@ _SPIKE_STEEPNESS = 3
 
 
 def without_spikes(times: Floats, values: Floats, lids: Indices | None = None, least: float = 0.15) -> Floats:
-    """Replaces each lone sample that leaps away from calm neighbours and straight back."""
+    """Replaces each lone sample that leaps away from calm neighbors and straight back."""
     rate = 1 / usual_step(times)
     if len(values) < 5 or rate < _SLOWEST_FOR_SPIKES:
         return values
@@ -61,7 +61,7 @@ def _shrink(curve: Floats, noise_energy: float, shift: int, widest: int) -> Floa
         return curve
     mean, detail = (curve[shift:] + curve[:-shift]) / 2, (curve[shift:] - curve[:-shift]) / 2
     noise_energy /= 2
-    # Judged with its neighbours, a detail of a real motion is seldom lost and one of noise seldom kept.
+    # Judged with its neighbors, a detail of a real motion is seldom lost and one of noise seldom kept.
     energy = detail * detail
     energy[shift:-shift] = (energy[: -2 * shift] + energy[2 * shift :]) / 4 + energy[shift:-shift] / 2
     ratio = np.square(energy / noise_energy)

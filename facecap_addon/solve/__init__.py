@@ -1,1 +1,1 @@
-"""Internal. From tracked joints to the rotations of a humanoid. numpy alone."""
+"""Internal. Weights and head poses from meshes and depth, and a humanoid's rotations from joints."""

@@ -28,7 +28,6 @@ from .skeleton import (
 _ENDS = np.r_[HANDS, TIPS, FEET, HEAD]
 _ROOTS = np.r_[WRISTS, WRISTS, ANKLES, NECK]
 _CONES = np.radians([60.0, 60, 60, 60, 50, 50, 55])[:, np.newaxis]
-_FOLDED = np.radians(155)
 
 
 def with_knees_forward(positions: Floats) -> Floats:
@@ -43,7 +42,7 @@ def with_knees_forward(positions: Floats) -> Floats:
 
 
 def within_limits(positions: Floats, build: Build) -> Floats:
-    """(samples, 25, 3) in which hands, feet and head point where they can. Knees and elbows do not fold flat."""
+    """(samples, 25, 3) in which hands, feet and head point where they can."""
     offsets = offsets_of(positions)
     bones = unit(offsets)
     pelvis = trunk_axes(positions[:, MID] - positions[:, BASE], leftward(positions, HIPS))[:, np.newaxis]

@@ -92,7 +92,7 @@ class LiveBody:
     def _cleaned(self, positions: Floats, variances: Floats, steps: Floats, smoothing: float) -> Floats:
         build, step = self._survey.build, float(steps[0])
         self._tracker = self._tracker or JointTracker(positions[0], variances[0])
-        places, _ = self._tracker(step, positions[0], variances[0], smoothing)
+        places = self._tracker(step, positions[0], variances[0], smoothing)
         positions = within_limits(fitted(with_knees_forward(places[np.newaxis]), variances, build), build)
         contacts, rests = self._contacts(step, soles_of(positions, build), self._survey.noise)
         return with_legs_reaching(self._planter(positions, contacts, rests, steps, build), build)

@@ -29,8 +29,7 @@ from .twist import sensed_sides
 
 _MOST_SURVEYED = 2000
 _KINECT_STEP = 1 / 30
-_REBUILT = 2.0
-_BLUR = 1.0
+_REBUILT_SAMPLES = 2.0
 
 
 def solve_take(
@@ -83,7 +82,7 @@ def _cleaned(seen: Sightings, positions: Floats, steps: Floats, build: Build, sm
     variances = variances_of(seen.tracked, np.isnan(seen.positions[..., 0]), noise)
     positions = likeliest_paths(steps, positions, variances, smoothing)
     # A joint that is hidden only briefly is about as sure as its neighbors in time.
-    variances = 1 / blurred(1 / variances, _REBUILT)
+    variances = 1 / blurred(1 / variances, _REBUILT_SAMPLES)
     positions = within_limits(fitted(with_knees_forward(positions), variances, build), build)
     if not plant:
         return fitted(positions, variances, build)

@@ -19,8 +19,8 @@ class JointTracker:
         self._places, self._speeds = positions, np.zeros_like(positions)
         self._covariance = variances[:, np.newaxis], np.zeros((1, 1)), np.full((1, 1), _FIRST_SPEED**2)
 
-    def __call__(self, step: float, positions: Floats, variances: Floats, smoothing: float) -> tuple[Floats, Floats]:
-        """The places, and their variances, after a sample that came `step` seconds after the last."""
+    def __call__(self, step: float, positions: Floats, variances: Floats, smoothing: float) -> Floats:
+        """The (25, 3) places after a sample that came `step` seconds after the last."""
         variances = variances[:, np.newaxis]
         keep = _COAST_SECONDS / (_COAST_SECONDS + step)
         speeds = self._speeds * keep
@@ -38,4 +38,4 @@ class JointTracker:
         place_gain, speed_gain = of_place / total, shared / total
         self._places, self._speeds = expected + surprise * place_gain, speeds + surprise * speed_gain
         self._covariance = place_gain * variances, speed_gain * variances, of_speed - speed_gain * shared
-        return self._places, self._covariance[0][:, 0]
+        return self._places

@@ -1,1 +1,1 @@
-"""Weights and head pose from geometry: mesh sequences and depth."""
+"""Weights and head pose from mesh sequences. The depth tracker shares the solver for weights."""

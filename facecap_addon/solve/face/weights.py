@@ -20,11 +20,6 @@ class Cost:
     """(weights,)."""
 
     @classmethod
-    def of_fit(cls, effects: Floats, misses: Floats) -> "Cost":
-        """From each weight's (weights, measurements) effects, and what is to be explained."""
-        return cls((effects @ effects.T).astype(float), (effects @ misses).astype(float))
-
-    @classmethod
     def toward(cls, expected: Floats, precision: Floats) -> "Cost":
         """For straying from `expected`. `precision` is (weights,) or (weights, weights)."""
         curvature = np.diag(precision) if precision.ndim == 1 else precision
