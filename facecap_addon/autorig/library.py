@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ..core.channels import ARKIT, HALVES, SIDES
+from ..core.channels import ARKIT, SIDES, WHOLES
 from ..core.vocabularies import KINECT_V2
 from .actions import Action, Library, Pose
 from .anatomy import SIDED, WHOLE
@@ -13,8 +13,7 @@ OPENERS = ("eyeOpenLeft", "eyeOpenRight")
 
 def _full_poses() -> dict[str, Pose]:
     poses = {stem + side: pose if side == "Left" else pose.mirrored() for stem, pose in SIDED.items() for side in SIDES}
-    wholes = dict.fromkeys(half.removesuffix("Left") for half in HALVES if half.endswith("Left"))
-    poses |= {whole: poses[whole + "Left"] + poses[whole + "Right"] for whole in wholes} | WHOLE
+    poses |= {whole: poses[whole + "Left"] + poses[whole + "Right"] for whole in WHOLES} | WHOLE
     for name, unit in KINECT_V2.items():
         poses[name] = sum((poses[channel] * share for channel, share in unit.positive.items()), Pose.of())
     return poses

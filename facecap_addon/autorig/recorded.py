@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.channels import SIDES
+from ..core.channels import SIDES, SLIDES
 from ..core.errors import FaceCapError
 from ..core.vectors import ramp
 from .actions import CONTROLS, Action, Pose
@@ -13,8 +13,6 @@ from .points import NAMES, OUTWARD
 _UNSEEN = np.array([name.startswith(("gaze", "tongue", "lidsPart")) for name in CONTROLS])
 """No feature point shows these."""
 _LONGEST_NAME = 60
-_NOT_HALVES = ("jaw", "mouth")
-"""Their Left and Right are directions."""
 
 
 def recorded_actions(name: str, performance: Performance) -> dict[str, Action]:
@@ -26,7 +24,7 @@ def recorded_actions(name: str, performance: Performance) -> dict[str, Action]:
     if name == "mouthClose":
         raise FaceCapError("mouthClose only undoes jawOpen at the lips, so it cannot be performed. Record jawOpen")
     action = performance.action()
-    has_halves = name + "Left" in built_in() and name not in _NOT_HALVES
+    has_halves = name + "Left" in built_in() and name + "Left" not in SLIDES
     actions = {name: action} if name in built_in() or not has_halves else {}
     if has_halves:
         actions |= {name + side: _half(action, performance, side) for side in SIDES}

@@ -15,7 +15,8 @@ from ..core.errors import FaceCapError
 from ..core.progress import Progress, Steps
 from ..core.streams import FACE, HEAD, Flags, Floats, Indices, Stream, head_stream
 from ..core.take import Take, make_take
-from ..formats.mesh_frames import as_finished, mesh_of
+from ..formats.documents import as_finished
+from ..formats.mesh_frames import mesh_of
 from ..solve.face.features import Steadied
 from ..solve.face.meshes import solving
 from ..solve.face.model import FaceModel

@@ -16,15 +16,15 @@ from ..core.files import AnyPath
 from ..core.progress import Progress, Steps
 from ..core.streams import LANDMARKS, Floats, Picture
 from ..sources.base import SourceSettings
-from ..sources.camera.installation import installed_model, missing_libraries, ready_model
+from ..sources.camera.installation import optional_model
 from .tracking import Job, Outcome, tracking
 
 
 def finding_points(surface: Surface, model: AnyPath | None = None) -> Steps[Placement]:
     """By geometry, and with the chosen or the installed landmark model where that is not enough."""
-    if not model and (missing_libraries() or not installed_model().is_file()):
+    if not (usable := optional_model(model)):
         return find_points(surface)
-    return (yield from placing_with_model(surface, partial(finding_landmarks, ready_model(model))))
+    return (yield from placing_with_model(surface, partial(finding_landmarks, Path(usable))))
 
 
 def finding_landmarks(model: Path, pictures: list[Picture]) -> Steps[list[Floats | None]]:

@@ -9,7 +9,7 @@ from time import sleep
 from typing import Any
 
 from ..core.errors import FaceCapError, about_file
-from ..core.files import AnyPath, next_numbered, refuse_overwriting
+from ..core.files import AnyPath, next_numbered, refuse_overwriting, refuse_replacing_take
 from ..core.progress import Progress, Steps, finish
 from ..core.take import Take
 from ..formats import rgbd, take_file
@@ -128,9 +128,8 @@ def track_files(
     writers = {output: tuned_writer(output, calibration, smoothing) for output in inputs}
     for output, path in inputs.items():
         refuse_overwriting(output, [path] if path.is_file() else [])
+        refuse_replacing_take(output)
         is_raw = output.suffix.lower() == take_file.SUFFIX
-        if is_raw and output.exists():
-            raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
         raw = output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)
         outputs[Job(footage_settings(path, **options), raw.absolute())] = output
     warnings: list[str] = []

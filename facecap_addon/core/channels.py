@@ -21,8 +21,11 @@ ARKIT = (
     "tongueOut",
 )
 
-HALVES = sided("browInnerUp", "cheekPuff")
-"""One side each of the two ARKit weights that move both."""
+WHOLES = ("browInnerUp", "cheekPuff")
+"""The two ARKit weights that move both sides."""
+HALVES = sided(*WHOLES)
+SLIDES = sided("jaw", "mouth")
+"""The ARKit weights whose Left and Right are directions, not sides."""
 
 WEIGHTS = ARKIT + HALVES
 

@@ -19,9 +19,8 @@ _LONGEST_STEM = 60
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if all goes well."""
+    refuse_replacing_take(path)
     with about_file(path):
-        if path.suffix.lower() == ".take" and path.exists():
-            raise FaceCapError("This is a take, and takes are never overwritten. Choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".facecap-", dir=path.parent) as folder:
             scratch = Path(folder).absolute() / path.name
@@ -50,6 +49,11 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     """An input may be a folder, whose files are then kept too."""
     if exists(output) and {output.resolve(), output.resolve().parent} & set(map(Path.resolve, inputs)):
         raise FaceCapError(f"{output}: This is an input, and those are never overwritten. Choose another name")
+
+
+def refuse_replacing_take(output: Path) -> None:
+    if output.suffix.lower() == ".take" and exists(output):
+        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
 
 
 def safe_stem(text: str) -> str:

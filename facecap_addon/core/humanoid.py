@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from . import rotations
+from .channels import SIDES as SIDES
+from .channels import opposite
 from .streams import Floats
 
-SIDES = ("Left", "Right")
 _LIMBS = (("Chest", "Shoulder", "UpperArm", "LowerArm", "Hand"), ("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"))
 
 
@@ -59,7 +60,7 @@ def joint_positions(motion: BodyMotion) -> Floats:
     return positions
 
 
-_OPPOSITE = [BONES.index(name.replace("Left", "*").replace("Right", "Left").replace("*", "Right")) for name in BONES]
+_OPPOSITE = [BONES.index(opposite(name)) for name in BONES]
 
 
 def mirrored(motion: BodyMotion) -> BodyMotion:

@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import rotations
+from .channels import SIDES
 from .streams import BODY, Floats, Stream
 
 JOINT_NAMES = (
     *("SpineBase", "SpineMid", "Neck", "Head"),
-    *(part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist", "Hand")),
-    *(part + side for side in ("Left", "Right") for part in ("Hip", "Knee", "Ankle", "Foot")),
+    *(part + side for side in SIDES for part in ("Shoulder", "Elbow", "Wrist", "Hand")),
+    *(part + side for side in SIDES for part in ("Hip", "Knee", "Ankle", "Foot")),
     *("SpineShoulder", "HandTipLeft", "ThumbLeft", "HandTipRight", "ThumbRight"),
 )
 
@@ -21,6 +22,9 @@ with its local +Y from the parent joint to this one. What was not measured is Na
 """
 NOT_TRACKED, INFERRED, TRACKED = 0, 1, 2
 
+KINECT_STEP = 1 / 30
+"""Seconds from one of its frames to the next."""
+
 STANCE_CHANNELS = ("floorX", "floorY", "floorZ", "floorDistance", "fistLeft", "fistRight")
 """A point's height is the floor's normal times the point, plus the distance. A fist is 0 when open, 1 when closed."""
 
@@ -29,7 +33,7 @@ _TURN_FROM_KINECT = np.array([0, 0, 0.5**0.5, 0.5**0.5])
 
 
 def from_kinect_axes(vectors: ArrayLike) -> Floats:
-    """(..., 3)."""
+    """(..., 3), from its camera space: +X the performer's right, +Y up, +Z away from the sensor."""
     return np.asarray(vectors, float) @ _FROM_KINECT
 
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from .vocabularies import unit_of
+from .vocabularies import first_meaning
 
 REGIONS = {
     "brows": "Brows",
@@ -28,5 +28,5 @@ _PREFIXES = {
 
 @lru_cache(maxsize=1024)
 def region_of(channel: str) -> str:
-    common = next(iter(unit_of(channel).positive))
+    common = first_meaning(channel)
     return next((region for prefix, region in _PREFIXES.items() if common.startswith(prefix)), "mouth")

@@ -60,11 +60,13 @@ def normalized(rotations: Floats) -> Floats:
 
 
 def continuous(rotations: Floats, previous: ArrayLike = IDENTITY) -> Floats:
-    """(samples, 4) with signs chosen so that each takes the short way from the one before."""
-    if len(rotations) == 1:
+    """(samples, ..., 4) with signs chosen so that each takes the short way from the one before."""
+    if rotations.shape == (1, 4):  # A live head, on every tick.
         return rotations if rotations[0] @ np.asarray(previous) >= 0 else -rotations
-    before = np.concatenate([np.asarray(previous)[np.newaxis], rotations[:-1]])
-    return rotations * np.copysign(1.0, dot(rotations, before)).cumprod(axis=0)
+    first = dot(rotations[:1], np.asarray(previous))
+    if len(rotations) == 1:
+        return rotations * np.copysign(1.0, first)
+    return rotations * np.copysign(1.0, np.concatenate([first, dot(rotations[1:], rotations[:-1])])).cumprod(axis=0)
 
 
 def typical(rotations: Floats) -> Floats:

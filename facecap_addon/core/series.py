@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .rotations import dot
 from .streams import Floats
 
 Follow = Callable[[Floats, Floats], Floats]
@@ -69,11 +68,3 @@ def weighted_median(values: Floats, weights: Floats, share: float = 0.5) -> Floa
     order, columns = values.argsort(axis=0), np.arange(values.shape[1])
     totals = weights[order, columns].cumsum(axis=0)
     return values[order[(totals >= share * totals[-1]).argmax(axis=0), columns], columns]
-
-
-def continuous(turns: Floats, previous: Floats | None = None) -> Floats:
-    """(samples, bones, 4) with signs chosen so that each takes the short way from the one before."""
-    first = np.copysign(1.0, turns[:1, :, :1] if previous is None else dot(turns[:1], previous))
-    if len(turns) == 1:
-        return turns * first
-    return turns * np.concatenate([first, np.copysign(1.0, dot(turns[1:], turns[:-1]))]).cumprod(axis=0)

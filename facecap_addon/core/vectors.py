@@ -6,6 +6,8 @@ from .rotations import cross, dot, normalized
 from .streams import Floats
 
 X, Y, Z = np.eye(3)
+FROM_Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32)
+"""Rows of points times this go from Y up and facing +Z, as in OBJ, BVH and ARKit, to our axes."""
 _NUDGE = np.array([3e-9, 5e-9, 7e-9])
 
 

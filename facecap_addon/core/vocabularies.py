@@ -220,6 +220,11 @@ def units_of(channels: Sequence[str]) -> list[Unit]:
     return [own.get(channel) or unit_of(channel) for channel in channels]
 
 
+def first_meaning(channel: str) -> str:
+    """The common channel that a device's own one chiefly stands for."""
+    return next(iter(unit_of(channel).positive))
+
+
 def is_signed(channel: str) -> bool:
     return bool(unit_of(channel).negative)
 

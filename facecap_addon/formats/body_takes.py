@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..core.errors import FaceCapError
-from ..core.joints import POSITION
+from ..core.joints import NOT_TRACKED, POSITION, STATE, TRACKED
 from ..core.kinect_bodies import Skeleton, skeleton_streams
 from ..core.people import People
 from ..core.streams import Floats, Stream
@@ -34,6 +34,13 @@ def take_of_one_person(
         warnings = [*warnings, f"It has {len(counts)} people, and person {chosen} was read. Choose with --subject"]
     body, stance = skeleton_streams(times, [frame.get(chosen) for frame in by_person])
     return body_take(body, format, warnings, stance)
+
+
+def possible_joints(joints: Floats) -> Floats:
+    """A file's (25, 8) as a Skeleton holds them: wild values are unmeasured, and each state is one of the three."""
+    joints = np.where(np.abs(joints) > LARGEST_VALUE, np.nan, joints)
+    joints[:, STATE] = np.nan_to_num(joints[:, STATE]).clip(NOT_TRACKED, TRACKED)
+    return joints
 
 
 def check_subject(subject: str, people: int) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 from ..core import rotations
 from ..core.humanoid import BONES, PARENTS, BodyMotion
 from ..core.streams import Floats
+from ..core.vectors import FROM_Y_UP
 
 SUFFIX = ".bvh"
 
-_TO_Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+_TO_Y_UP = FROM_Y_UP.T
 _CENTIMETERS = 100
 _END_SITES = {
     "Head": (0, 0, 0.2),

@@ -67,6 +67,11 @@ def own_calibration(take: Take) -> Calibration | None:
     return from_json(Calibration, take.meta["calibration"]) if "calibration" in take.meta else None
 
 
+def as_finished() -> object:
+    """The calibration of a take whose channels already run from rest to full strength."""
+    return to_json(Calibration("NONE"))
+
+
 def chosen_calibration(choice: AnyPath) -> Calibration:
     """From "none", "auto" or the path of a saved one."""
     named = {"none": Calibration("NONE"), "auto": Calibration("AUTO")}

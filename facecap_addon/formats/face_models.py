@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ..autorig.view import View
-from ..core.channels import SIDES, sided
+from ..core.channels import SIDES, SLIDES, WHOLES, sided
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Floats, Indices
+from ..core.vectors import FROM_Y_UP
 from ..solve.depth.model import CHANNELS, MARKS, DepthModel, Fidelity, normals_of
 from ..solve.depth.variation import around_head, smooth_modes, without_tilt
 from ..solve.face.model import FaceModel
@@ -48,7 +49,7 @@ _ICT_NAMED = {
 ICT_MARKS = [_ICT_NAMED[name] for name in MARKS]
 """Among its 68 landmarks."""
 _ICT_VERTICES, _ICT_FACE_VERTICES = 26719, 9409
-_ICT_TO_OUR_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32) / 100
+_ICT_TO_OUR_AXES = FROM_Y_UP / 100
 _ICT_NEUTRAL, _ICT_INDICES = "generic_neutral_mesh.obj", "vertex_indices.json"
 _ICT_REMEDY = "Download ICT-FaceKit again, and choose its folder FaceXModel"
 
@@ -103,9 +104,9 @@ def ict_model(face: FaceModel, modes: Floats, landmarks: Indices) -> DepthModel:
 
 
 def _ict_files(channel: str) -> list[str]:
-    if channel in ("browInnerUp", "cheekPuff"):
+    if channel in WHOLES:
         return [f"{channel}_L.obj", f"{channel}_R.obj"]
-    if channel in ("jawLeft", "jawRight", "mouthLeft", "mouthRight"):
+    if channel in SLIDES:
         return [f"{channel}.obj"]
     return [channel.replace("Left", "_L").replace("Right", "_R") + ".obj"]
 

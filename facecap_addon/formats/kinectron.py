@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import FaceCapError
-from ..core.joints import JOINT_NAMES, NOT_TRACKED, TRACKED
+from ..core.joints import JOINT_NAMES, TRACKED
 from ..core.kinect_bodies import NO_FLOOR, Plane, Skeleton
 from ..core.take import Take
-from .body_takes import LARGEST_VALUE, Frame, take_of_one_person
+from .body_takes import LARGEST_VALUE, Frame, possible_joints, take_of_one_person
 from .reading import RATE_REMEDY, TakeInput
 
 NAME = "Kinectron JSON"
@@ -53,7 +53,5 @@ def _skeleton(body: dict[str, Any], floor: Plane) -> Skeleton:
     rows = [[*map(joint.get, _FIELDS), joint.get("trackingState", TRACKED)] for joint in body["joints"]]
     if len(rows) != len(JOINT_NAMES):
         raise ValueError(f"a body has {len(rows)} joints, not the Kinect v2's {len(JOINT_NAMES)}")
-    joints = np.array(rows, float).reshape(len(rows), 8)
-    joints[np.abs(joints) > LARGEST_VALUE] = np.nan
-    joints[:, -1] = np.nan_to_num(joints[:, -1]).clip(NOT_TRACKED, TRACKED)
+    joints = possible_joints(np.array(rows, float).reshape(len(rows), 8))
     return Skeleton(joints, (int(body.get("leftHandState") or 0), int(body.get("rightHandState") or 0)), floor)

@@ -9,16 +9,13 @@ import numpy as np
 from ..core.errors import FaceCapError
 from ..core.streams import MESH, Floats, Indices, Stream
 from ..core.take import Take, make_take
-from ..pipeline.calibration import Calibration
+from ..core.vectors import FROM_Y_UP
 from .body_takes import LARGEST_VALUE
-from .documents import to_json
+from .documents import as_finished
 
 MAX_VERTICES = 500_000
 NO_TRIANGLES: Indices = np.empty((0, 3), np.intp)
 MAX_SEQUENCE_VERTICES = 100_000_000
-Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32)
-"""Rows of points times this go from Y up and facing +Z, as in OBJ files and ARKit, to our axes."""
-
 _MOST_PROBLEMS = 5
 _UNITS = ((5, 1.0), (80, 0.01), (np.inf, 0.001))
 """Meters in a unit, for a face that measures up to so many of them."""
@@ -58,18 +55,13 @@ def mesh_take(frames: Sequence[MeshFrame], rate: float, format: str, warnings: I
         if problem := _problem(frame, len(usual.points), usual.triangles):
             problems.append(f"{frame.name} {problem}, and is left as a gap")
         else:
-            row[:] = np.asarray(frame.points) @ (Y_UP * unit)
+            row[:] = np.asarray(frame.points) @ (FROM_Y_UP * unit)
     if len(problems) > _MOST_PROBLEMS:
         problems[_MOST_PROBLEMS:] = [f"{len(problems) - _MOST_PROBLEMS} more frames are left as gaps"]
     if problems:
         problems[-1] += ". The other frames are kept. Export every frame from the same mesh to fill them in"
     meta = {"triangles": usual.triangles.ravel().tolist(), "mesh_unit": unit, "calibration": as_finished()}
     return make_take([Stream(MESH, (), np.arange(len(frames)) / rate, values)], format, meta, [*warnings, *problems])
-
-
-def as_finished() -> object:
-    """The calibration of a take whose channels already run from rest to full strength."""
-    return to_json(Calibration("NONE"))
 
 
 def _are_numbers(points: Floats) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.errors import FaceCapError
-from ..core.joints import JOINT_NAMES, NOT_TRACKED, TRACKED
+from ..core.joints import JOINT_NAMES
 from ..core.kinect_bodies import Skeleton
 from ..core.take import Take
-from .body_takes import KINECT_RATE, LARGEST_VALUE, Frame, take_of_one_person
+from .body_takes import KINECT_RATE, Frame, possible_joints, take_of_one_person
 from .reading import TakeInput
 
 NAME = "NTU skeleton"
@@ -49,7 +49,5 @@ def _body(lines: Iterator[str]) -> tuple[int, Skeleton]:
     if int(_line(lines)) != len(JOINT_NAMES):
         raise ValueError
     fields = np.array([_line(lines).split() for _ in JOINT_NAMES], float).reshape(len(JOINT_NAMES), _JOINT_FIELDS)
-    joints = fields[:, _POSITION_ORIENTATION_STATE]
-    joints[np.abs(joints) > LARGEST_VALUE] = np.nan
-    joints[:, -1] = np.nan_to_num(joints[:, -1]).clip(NOT_TRACKED, TRACKED)
+    joints = possible_joints(fields[:, _POSITION_ORIENTATION_STATE])
     return int(tracking_id), Skeleton(joints, (int(left_hand), int(right_hand)))

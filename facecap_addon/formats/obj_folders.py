@@ -11,9 +11,10 @@ from ..core.names import words
 from ..core.progress import Progress, Steps
 from ..core.streams import Indices
 from ..core.take import Take
+from ..core.vectors import FROM_Y_UP
 from ..solve.face.model import FaceModel, channels_for_keys
 from .bundles import entries_in
-from .mesh_frames import Y_UP, MeshFrame, check_size, mesh_of, mesh_take
+from .mesh_frames import MeshFrame, check_size, mesh_of, mesh_take
 from .obj import read_obj, read_obj_frame, read_obj_points
 from .reading import RATE_REMEDY
 from .sequences import MAX_FRAMES, USUAL_RATE, numbered_files, places_of
@@ -53,7 +54,7 @@ def writing(take: Take, folder: Path) -> Steps[int]:
             raise FaceCapError("It is not an empty folder, and frames must not mix. Choose a new or empty one")
         scratch.mkdir()
         faces = "f %d %d %d\n" * len(triangles) % tuple((triangles + 1).ravel().tolist())
-        vertices, axes = "v %.8g %.8g %.8g\n" * mesh.values.shape[1], Y_UP.T / take.meta.get("mesh_unit", 1)
+        vertices, axes = "v %.8g %.8g %.8g\n" * mesh.values.shape[1], FROM_Y_UP.T / take.meta.get("mesh_unit", 1)
         rows = np.flatnonzero(mesh.measured()).tolist()
         for row in rows:
             yield Progress(row / len(mesh), "Writing meshes")
@@ -83,5 +84,5 @@ def read_rig(path: Path) -> FaceModel:
                 raise FaceCapError(
                     f"{name} has {len(points)} vertices, and the neutral mesh {len(neutral)}. Export it again"
                 )
-            shape[:] = (points - neutral) @ Y_UP
-    return FaceModel(neutral @ Y_UP, triangles, channels_for_keys(files), shapes)
+            shape[:] = (points - neutral) @ FROM_Y_UP
+    return FaceModel(neutral @ FROM_Y_UP, triangles, channels_for_keys(files), shapes)

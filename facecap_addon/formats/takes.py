@@ -28,7 +28,7 @@ from . import (
     take_file,
 )
 from .bundles import Bundle, Member, find_bundle
-from .documents import to_json
+from .documents import as_finished, to_json
 from .reading import ReadOptions, TakeInput
 from .sequences import numbered_files
 
@@ -69,7 +69,7 @@ def _read_bundle(path: Path, options: ReadOptions) -> Take:
         warnings = [*take.warnings, *_bundle_warnings(bundle, path), *([HEAD_OFF] if take.head_is_off else [])]
         if bundle.take.variant == "cal" or take.format.startswith("Audio2Face"):
             # These are finished already, and calibrating them again would overact.
-            take = replace(take, meta={"calibration": to_json(Calibration("NONE")), **take.meta})
+            take = replace(take, meta={"calibration": as_finished(), **take.meta})
         elif bundle.take.variant == "raw" and (neutral := bundle.variant("neutral")):
             try:
                 take = replace(take, meta={"calibration": to_json(_rest_from(_read(neutral, options))), **take.meta})

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.channels import FULL_GAZE, HALVES, SIDES
+from ..core.channels import FULL_GAZE, SIDES, WHOLES
 from ..core.streams import Floats, Stream
 from ..core.vocabularies import EYE_ANGLES, unit_of
 
@@ -19,7 +19,7 @@ def _recipes(channels: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
             for name, amount in meaning.items():
                 if name == channel or name not in channels:
                     recipes.setdefault(name, np.zeros(2 * len(channels)))[part] += amount
-    for whole in dict.fromkeys(half.removesuffix("Left").removesuffix("Right") for half in HALVES):
+    for whole in WHOLES:
         if halves := [recipes[whole + side] for side in SIDES if whole + side in recipes]:
             recipes.setdefault(whole, np.mean(halves, axis=0))
         elif whole in recipes:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..core.humanoid import BONES, SIDES
+from ..core.channels import SIDES
+from ..core.humanoid import BONES
 from ..core.names import NameIndex, words
 from .bone_names import HELPER_PREFIXES, find_named
 from .mapping import BodyBone

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.channels import GAZE
 from ..core.errors import FaceCapError
 from ..core.streams import Flags, Floats
-from ..core.vocabularies import unit_of, units_of
+from ..core.vocabularies import first_meaning, units_of
 
 Method = Literal["AUTO", "RUNNING", "TRAINED", "NONE"]
 MAX_MARGIN = 0.4
@@ -71,11 +71,6 @@ class Levels(NamedTuple):
 def stored_levels(calibration: Calibration, channels: Sequence[str]) -> Levels:
     ranges = [astuple(calibration.ranges.get(channel, Range())) for channel in channels]
     return Levels(*np.array(ranges, np.float32).reshape(-1, 4).T)
-
-
-def first_meaning(channel: str) -> str:
-    """The common channel that a device's own one chiefly stands for."""
-    return next(iter(unit_of(channel).positive))
 
 
 def exceeds_noise(span: Floats, noise: Floats) -> Flags:

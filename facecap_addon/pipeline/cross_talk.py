@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.channels import SIDES
 from ..core.streams import Floats
-from .calibration import first_meaning
+from ..core.vocabularies import first_meaning
 
 _LEAST_LEAK = 0.04
 _LARGEST_SHARE = 0.8

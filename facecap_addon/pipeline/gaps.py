@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.streams import Floats, Stream
 from ..core.take import Take, find_gaps
+from ..core.vectors import ramp
 
 LONGEST_BRIDGE = 0.5
 HOLD_SECONDS = 1.0
@@ -31,15 +32,8 @@ def rest_in_gaps(
         inside = slice(*np.searchsorted(times, [start if has_before else -np.inf, end if has_after else np.inf]))
         moments = times[inside, np.newaxis]
         held = known[np.searchsorted(known_times, start)] if has_before else rest
-        pose = held + (rest - held) * _ease((moments - start - HOLD_SECONDS) / EASE_SECONDS)
+        pose = held + (rest - held) * ramp(moments - start - HOLD_SECONDS, 0, EASE_SECONDS)
         if has_after:
-            pose = pose + (known[np.searchsorted(known_times, end)] - pose) * _ease(
-                (moments - end) / RETURN_SECONDS + 1
-            )
+            pose = pose + (known[np.searchsorted(known_times, end)] - pose) * ramp(moments - end, -RETURN_SECONDS, 0)
         frames[inside] = pose
     return frames
-
-
-def _ease(progress: Floats) -> Floats:
-    progress = np.clip(progress, 0, 1)
-    return progress * progress * (3 - 2 * progress)

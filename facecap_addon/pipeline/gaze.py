@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.regions import region_of
 from ..core.streams import Floats, Indices
-from .calibration import first_meaning
+from ..core.vocabularies import first_meaning
 from .resampling import interpolate
 
 _COVERED = 0.4

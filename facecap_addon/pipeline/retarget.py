@@ -10,8 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..core import rotations
-from ..core.humanoid import BONES, SIDES, BodyMotion, joint_positions
+from ..core.channels import SIDES
+from ..core.humanoid import BONES, BodyMotion, joint_positions
 from ..core.streams import Floats
+from ..core.vectors import across
 
 STILL = -1
 _BACK, _DOWN = np.array([0.0, 1, 0]), np.array([0.0, 0, -1])
@@ -185,7 +187,7 @@ class Retargeter:
         rest_start, rest_middle, rest_end = self._heads[chain]
         reach = rotations.normalized(end - start)
         hint = rotations.rotate(motion.turns[:, BONES.index(limb.upper)], limb.outward)
-        outward = rotations.normalized(_across(middle - start + hint * (0.002 * self.size), reach))
+        outward = rotations.normalized(across(middle - start + hint * (0.002 * self.size), reach))
         if (goal := self._ik.get(limb.end)) is not None:
             targets[:, goal] = end + rotations.rotate(turns[:, goal], self._heads[goal] - rest_end)
         if (pole := self._ik.get(limb.lower)) is not None:
@@ -199,13 +201,9 @@ class Retargeter:
             local[:, swivel] = rotations.continuous(_twist(rest_reach, rest_middle - rest_start, outward))
 
 
-def _across(vectors: Floats, axis: Floats) -> Floats:
-    return vectors - axis * rotations.dot(vectors, axis)
-
-
 def _twist(axis: Floats, start: Floats, end: Floats) -> Floats:
     """The turn about a unit axis that takes one direction closest to another."""
-    start, end = _across(start, axis), _across(end, axis)
+    start, end = across(start, axis), across(end, axis)
     return rotations.from_vector(
         axis * np.arctan2(rotations.dot(rotations.cross(axis, start), end), rotations.dot(start, end))
     )

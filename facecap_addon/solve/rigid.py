@@ -20,6 +20,11 @@ class Rigid(NamedTuple):
         """Moves (..., points, 3)."""
         return points @ self.turn.swapaxes(-1, -2) + self.shift[..., np.newaxis, :]
 
+    @property
+    def rotation(self) -> Floats:
+        """`turn` without the scale."""
+        return self.turn / np.cbrt(np.linalg.det(self.turn) + 1e-300)[..., np.newaxis, np.newaxis]
+
 
 def fit_rigid(start: Floats, end: Floats, weights: Floats | None = None, *, scales: bool = False) -> Rigid:
     """By least squares, and never a mirror image. Points are (..., points, 3), and `weights` (..., points)."""

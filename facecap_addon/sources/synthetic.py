@@ -6,6 +6,7 @@ from ..core import rotations
 from ..core.channels import sided
 from ..core.streams import FACE, Floats, Stream, head_stream
 from ..core.take import Take, make_take
+from ..core.vectors import ramp
 from ..core.vocabularies import KINECT_V2
 from .synthetic_body import synthetic_body
 
@@ -48,9 +49,7 @@ EXPRESSIVE_MOMENTS = (0.2, 1.9, 3.9, 5.4, 7.0, 8.25, 10.75, 12.3)
 
 
 def _swell(times: Floats, start: float, end: float, longest_ramp: float) -> Floats:
-    ramp = min(longest_ramp, (end - start) / 3)
-    rise = np.clip(np.minimum(times - start, end - times) / ramp, 0, 1)
-    return rise * rise * (3 - 2 * rise)
+    return ramp(np.minimum(times - start, end - times), 0, min(longest_ramp, (end - start) / 3))
 
 
 def synthetic_take(*, with_body: bool = False) -> Take:

@@ -9,7 +9,7 @@ from facecap_addon.cli import main
 from facecap_addon.core import rotations
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.core.progress import finish
-from facecap_addon.formats.mesh_frames import Y_UP
+from facecap_addon.core.vectors import FROM_Y_UP
 from tests.meshes import CURVES, TIMES, TURNS, arkit, rig_zip, sequence, true_weights, write_objs
 from tests.support import read_csv
 
@@ -31,7 +31,7 @@ def test_the_command_solves_around_a_broken_frame(tmp_path, capsys):
         np.testing.assert_allclose(np.delete(table[name], 2), np.delete(curve, 2), atol=0.1 if "head" in name else 0.03)
 
 
-@pytest.mark.parametrize("axes", [np.eye(3), 100 * Y_UP.T])
+@pytest.mark.parametrize("axes", [np.eye(3), 100 * FROM_Y_UP.T])
 def test_any_unit_place_and_axes_of_the_rig(axes):
     rig = replace(arkit(), neutral=arkit().neutral @ axes + 7, shapes=arkit().shapes @ axes)
     solved = finish(solving_take(sequence(), rig))
@@ -42,7 +42,7 @@ def test_any_unit_place_and_axes_of_the_rig(axes):
 
 def test_frames_with_another_axis_up():
     take = sequence()
-    take.streams["mesh"].values[:] = take.streams["mesh"].values @ Y_UP
+    take.streams["mesh"].values[:] = take.streams["mesh"].values @ FROM_Y_UP
     assert degrees_off(finish(solving_take(take, arkit())), TURNS).max() < 0.1
 
 

@@ -2,21 +2,18 @@
 
 import re
 
-from ...core.channels import ARKIT, HALVES
+from ...core.channels import ARKIT, HALVES, SLIDES, WHOLES
 from ...core.names import WEIGHT_SPELLINGS, words
 from ...core.vocabularies import KINECT_V1, KINECT_V2, Unit
 from .table import LOOK_LEFT, LOOK_RIGHT, Family
 
-_WHOLES = ("browInnerUp", "cheekPuff")
-_PAIRED = [
-    name.removesuffix("Left") for name in ARKIT if name.endswith("Left") and name not in ("jawLeft", "mouthLeft")
-]
+_PAIRED = [name.removesuffix("Left") for name in ARKIT if name.endswith("Left") and name not in SLIDES]
 
 ARKIT_FAMILY = Family(  # ICT-FaceKit, Ready Player Me and MPFB are spellings of it.
     "ARKit",
-    exact={spelling: channel for spelling, channel in WEIGHT_SPELLINGS if channel not in (*_WHOLES, *HALVES)}
-    | {f"{whole}*": f"{whole}*" for whole in _WHOLES},
-    parts={whole: whole for whole in _WHOLES},
+    exact={spelling: channel for spelling, channel in WEIGHT_SPELLINGS if channel not in (*WHOLES, *HALVES)}
+    | {f"{whole}*": f"{whole}*" for whole in WHOLES},
+    parts={whole: whole for whole in WHOLES},
     both_sides={stem: f"{stem}*" for stem in _PAIRED}
     | {"eyes{Closed,Close,Blink}": "eyeBlink*", "eyesLookUp": "eyeLookUp*", "eyesLookDown": "eyeLookDown*"}
     | {"eyesLookLeft": LOOK_LEFT, "eyesLookRight": LOOK_RIGHT},

@@ -4,7 +4,8 @@ import numpy as np
 
 from ...core import rotations
 from ...core.humanoid import BodyMotion
-from ...core.series import Follower, continuous
+from ...core.joints import KINECT_STEP
+from ...core.series import Follower
 from ...core.streams import Floats, Stream
 from ...pipeline.gaps import LONGEST_BRIDGE
 from ...pipeline.live import measured_turns
@@ -26,7 +27,7 @@ from .tracking import JointTracker
 from .twist import sensed_sides
 
 _MOST_SAMPLES = 4
-_KINECT_STEP, _SHORTEST_STEP = 1 / 30, 1 / 120
+_SHORTEST_STEP = 1 / 120
 _RETURN_SECONDS = 0.3
 
 
@@ -60,7 +61,7 @@ class LiveBody:
         elapsed, self._time = time - self._time, time
         if not 0 <= elapsed <= LONGEST_BRIDGE:
             elapsed, self._tracker, self._returning = np.inf, None, _RETURN_SECONDS
-        step = _KINECT_STEP if elapsed == np.inf else max(elapsed, _SHORTEST_STEP)
+        step = KINECT_STEP if elapsed == np.inf else max(elapsed, _SHORTEST_STEP)
         steps = np.array([step])
         has_face = self._face is not None and abs(time - self._face[0]) < 2 * FACE_LASTS
 
@@ -109,7 +110,7 @@ class LiveBody:
         if self._origin is None:
             self._origin, self._returning = root * (1, 1, 0), 0.0
         last, root = self._motion, root - self._origin
-        turns = continuous(turns, last.turns if last else None)
+        turns = rotations.continuous(turns, last.turns if last else rotations.IDENTITY)
         if last and self._returning > step:
             share = step / self._returning
             root = last.root + (root - last.root) * share

@@ -5,7 +5,8 @@ import numpy as np
 from ...core import rotations
 from ...core.errors import FaceCapError
 from ...core.humanoid import BodyMotion
-from ...core.series import Follow, blurred, bridged, continuous, follow_both_ways
+from ...core.joints import KINECT_STEP
+from ...core.series import Follow, blurred, bridged, follow_both_ways
 from ...core.streams import BODY, HEAD, STANCE, Flags, Floats, Stream
 from ...core.take import Take
 from ...core.vectors import Z, ramp
@@ -28,7 +29,6 @@ from .sightings import Sightings, completed, sightings_of
 from .twist import sensed_sides
 
 _MOST_SURVEYED = 2000
-_KINECT_STEP = 1 / 30
 _REBUILT_SAMPLES = 2.0
 
 
@@ -43,7 +43,7 @@ def solve_take(
     if seen is None or not len(seen.times):
         raise FaceCapError("The take has no tracked body. Choose a body take, or record one with the performer in view")
     stance, clock = take.streams.get(STANCE), _steadied(seen.times) if smoothing else seen.times
-    step = min(usual_step(clock), 1.0) if len(clock) > 1 else _KINECT_STEP
+    step = min(usual_step(clock), 1.0) if len(clock) > 1 else KINECT_STEP
     steps = np.maximum(np.diff(clock, prepend=clock[0] - step), max(step / 2, 1e-3))
     faces, has_face = face_turns(None if take.head_is_off else take.streams.get(HEAD), seen.times)
     swapped = np.zeros(len(clock), bool)
@@ -70,7 +70,7 @@ def solve_take(
     fists = _fists(stance, seen.times, swapped)
     if fists is not None and smoothing:
         fists = FistEaser(_follower)(fists, steps)
-    return _resampled(BodyMotion(build.rest, root, continuous(turns), fists), clock, np.asarray(times, float))
+    return _resampled(BodyMotion(build.rest, root, rotations.continuous(turns), fists), clock, np.asarray(times, float))
 
 
 def _follower() -> Follow:
@@ -119,7 +119,7 @@ def _resampled(motion: BodyMotion, known_times: Floats, times: Floats) -> BodyMo
     root = interpolate(times, known_times, motion.root)
     root[:, :2] -= root[:1, :2].copy()
     turns = interpolate(times, known_times, motion.turns.reshape(len(known_times), -1))
-    turns = continuous(rotations.normalized(turns.reshape(len(times), *motion.turns.shape[1:])))
+    turns = rotations.continuous(rotations.normalized(turns.reshape(len(times), *motion.turns.shape[1:])))
     return BodyMotion(
         motion.rest, root, turns, None if motion.fists is None else interpolate(times, known_times, motion.fists)
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...core.channels import SIDES
 from ...core.humanoid import BONES
 from ...core.rotations import cross, dot, from_matrix
 from ...core.series import Follow
@@ -32,7 +33,7 @@ from .skeleton import (
 from .twist import REST_SIDES, forearm_sides, upper_sides
 
 _PAIRS = ("Shoulder", "UpperArm", "UpperLeg", "LowerArm", "LowerLeg", "Hand", "Foot", "Toes")
-_WORKING_ORDER = [*BONES[:5], *(side + part for part in _PAIRS for side in ("Left", "Right"))]
+_WORKING_ORDER = [*BONES[:5], *(side + part for part in _PAIRS for side in SIDES)]
 _TO_BONES = np.array([_WORKING_ORDER.index(name) for name in BONES])
 _LIMB_AXES = np.array([X, -X, -Z, -Z])
 _OUTWARD = np.array([[1.0], [-1.0]])

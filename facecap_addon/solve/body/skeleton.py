@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.channels import SIDES
 from ...core.joints import JOINT_NAMES
 from ...core.streams import Floats, Indices
 from ...core.vectors import basis, unit
@@ -10,7 +11,7 @@ BASE, MID, TOP, NECK, HEAD = map(JOINT_NAMES.index, ("SpineBase", "SpineMid", "S
 
 
 def _pair(part: str) -> Indices:
-    return np.array([JOINT_NAMES.index(part + side) for side in ("Left", "Right")])
+    return np.array([JOINT_NAMES.index(part + side) for side in SIDES])
 
 
 SHOULDERS, ELBOWS, WRISTS, HANDS, TIPS, THUMBS = map(_pair, ("Shoulder", "Elbow", "Wrist", "Hand", "HandTip", "Thumb"))

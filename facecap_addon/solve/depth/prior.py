@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ...core.channels import ARKIT, opposite
+from ...core.channels import ARKIT, SLIDES, opposite
 from ...core.errors import FaceCapError
 from ...core.streams import Floats
 from .model import CHANNELS
@@ -20,7 +20,6 @@ _USUAL_SPREAD = 0.12
 _STEP_SHARE, _BLINK_STEP_SHARE = 0.2, 0.6
 """Of a channel's spread."""
 _SYMMETRY = 0.9
-_SIDEWAYS = ("jawLeft", "jawRight", "mouthLeft", "mouthRight")
 _DEFAULT_SECONDS = 30
 """The default counts as this much footage, so that a short take forbids nothing that it happens to lack."""
 _LEAST_DEFAULT_SHARE = 0.25
@@ -45,7 +44,7 @@ def default_prior() -> AnimationPrior:
     steps = spreads * [_BLINK_STEP_SHARE if name.startswith("eyeBlink") else _STEP_SHARE for name in CHANNELS]
     together = np.eye(len(CHANNELS))
     for index, name in enumerate(CHANNELS):
-        if opposite(name) != name and name not in _SIDEWAYS:
+        if opposite(name) != name and name not in SLIDES:
             together[index, CHANNELS.index(opposite(name))] = _SYMMETRY
     return AnimationPrior(together * np.outer(spreads, spreads), together * np.outer(steps, steps))
 

@@ -35,8 +35,7 @@ class Steadied:
     @property
     def turns(self) -> Floats:
         """(frames, 3, 3): the head's, from rest."""
-        scales = np.cbrt(np.linalg.det(self._back.turn) + 1e-300)
-        return self._back.turn.swapaxes(1, 2) / scales[:, np.newaxis, np.newaxis]
+        return self._back.rotation.swapaxes(1, 2)
 
     def channels(self, vertices: Sequence[int]) -> Floats:
         """(frames, vertices) from -1 to 1, where 1 is the farthest that each goes. Upward is positive."""

@@ -101,8 +101,7 @@ def solving(model: FaceModel, times: Floats, frames: Floats, priors: Priors | No
         yield Progress(0.9 + 0.1 * chunk.start / len(frames), "Solving the head")
         faces, seen = fitter.posed(weights[chunk]), frames[chunk].astype(float)
         pose = fit_rigid(faces, seen, scales=True)
-        turns[chunk] = pose.turn / np.cbrt(np.linalg.det(pose.turn) + 1e-300)[:, np.newaxis, np.newaxis]
-        positions[chunk] = pose.shift
+        turns[chunk], positions[chunk] = pose.rotation, pose.shift
         misses[chunk] = np.sqrt(3 * ((_undone(pose, seen) - faces) ** 2).mean(axis=(1, 2)))
     return Solution(weights, turns, positions, noise**0.5, misses)
 

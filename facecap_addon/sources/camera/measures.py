@@ -8,6 +8,7 @@ import numpy as np
 from ...core import rotations
 from ...core.channels import SIDES
 from ...core.streams import Floats
+from ...core.vectors import FROM_Y_UP
 from ...core.vocabularies import MEASURE_SPAN, WEBCAM_SCORES
 from .face_frame import in_head_frame, weights_of
 from .sighting import SCORES, Sighting
@@ -68,7 +69,7 @@ _DIFFERENCES = np.array(
 _TYPICAL, _FULL, _REST, _IN_SMILE = np.array([rise[2:] for rise, _ in _SIDED.values()]).T
 _LOWEST = np.where(_REST > 0, 0, -1)
 
-_TO_OUR_AXES = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+_TO_OUR_AXES = FROM_Y_UP.T.astype(float)
 _LENS = np.array([1, 1, tan(radians(63 / 2)) / tan(radians(45 / 2))])
 """The model assumes a view 63 degrees high. A webcam's is about 45, so the face is further away than it says."""
 _SIDE_VIEW = np.array([0.35, 0.25, 0.2])

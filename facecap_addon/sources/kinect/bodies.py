@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from ...core.clock import DeviceClock
+from ...core.joints import KINECT_STEP
 from ...core.kinect_bodies import skeleton_streams
 from ...core.people import SUBJECTS, People
 from ...core.streams import Stream
-from .frames import FRAME_SECONDS, PAUSE_SECONDS, BodyFrame
+from .frames import PAUSE_SECONDS, BodyFrame
 
 _PERFORMERS_HEAD_START_METERS = 0.5
 """Whoever comes in by the door through which everybody left is the performer."""
@@ -40,7 +41,7 @@ class BodySampler:
         self._newest_time = time
         # An unplugged sensor sends nothing, so that gap has to be marked here.
         resumed = before is not None and time - before > PAUSE_SECONDS
-        gap = self._streams(time - FRAME_SECONDS, frame, {}) if resumed else []
+        gap = self._streams(time - KINECT_STEP, frame, {}) if resumed else []
         self._subjects.update(cast)
         return gap + self._streams(time, frame, cast)
 

@@ -9,6 +9,7 @@ from time import sleep
 import numpy as np
 
 from ...core.clock import DeviceClock, now
+from ...core.joints import KINECT_STEP
 from ...core.people import SUBJECTS
 from ...core.status import TRACKING, Status
 from ...core.streams import Stream
@@ -18,7 +19,7 @@ from ..base import SourceSettings
 from ..depth.face import DepthFace
 from ..depth.view import RawDepth, View
 from .bodies import BodySampler, Cast
-from .frames import FRAME_SECONDS, IDLE_SECONDS, PAUSE_SECONDS, BodyFrame
+from .frames import IDLE_SECONDS, PAUSE_SECONDS, BodyFrame
 from .installation import load_runtime
 from .views import Views
 from .watch import StatusWatch, body_status
@@ -91,7 +92,7 @@ class KinectDepthSource:
             return []
         self._newest_time = time
         # An unplugged sensor sends nothing, so that gap has to be marked here.
-        samples = self._face.gap(time - FRAME_SECONDS) if PAUSE_SECONDS < time - before < inf else []
+        samples = self._face.gap(time - KINECT_STEP) if PAUSE_SECONDS < time - before < inf else []
         samples += self._face.samples(replace(view, depth=self._performer_in(view.depth, intrinsics)), intrinsics, time)
         tracked = self._face.tracked
         seen = body_status(self._in_view, bool(tracked)) if self._in_view else TRACKING if tracked else NO_FACE

@@ -7,7 +7,6 @@ from ...core.kinect_bodies import Skeleton
 from ...core.streams import Floats
 
 TICKS_PER_SECOND = 10_000_000
-FRAME_SECONDS = 1 / 30
 IDLE_SECONDS = 0.002
 """The SDK keeps only its newest frame, so it is asked many times per frame."""
 PAUSE_SECONDS = 0.5

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...core.clock import DeviceClock
-from ...core.streams import FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, QUALITY_CHANNELS, Stream
+from ...core.joints import KINECT_STEP, from_kinect_axes
+from ...core.streams import FACE, HEAD, HEAD_CHANNELS, MESH, QUALITY, QUALITY_CHANNELS, Floats, Stream
 from ...core.vocabularies import KINECT_V2
-from .axes import convert_points, convert_rotation
-from .frames import FRAME_SECONDS, PAUSE_SECONDS, Face, FaceFrame
+from .frames import PAUSE_SECONDS, Face, FaceFrame
 
 UNIT_CHANNELS = tuple(KINECT_V2)
 
@@ -28,7 +28,7 @@ class FaceSampler:
         self._newest, self._newest_time = frame, time
         if frame.face is None:
             return _gap(time)
-        return (_gap(time - FRAME_SECONDS) if resumed else []) + _measured(frame.face, time)
+        return (_gap(time - KINECT_STEP) if resumed else []) + _measured(frame.face, time)
 
     def has_face_at(self, stamp: float) -> bool:
         """Whether a face was tracked at about that time on the sensor's clock; face frames trail body frames."""
@@ -36,15 +36,23 @@ class FaceSampler:
         return newest is not None and newest.face is not None and abs(stamp - newest.stamp) < PAUSE_SECONDS
 
 
+def head_rotation(xyzw: Floats) -> Floats:
+    """(4,), w first, in our axes. The SDK's all-zero quaternion means unmeasured, and becomes NaN."""
+    if not xyzw.any():
+        return np.full(4, np.nan)
+    # The change of axes is itself a rotation, so a rotation's axis converts as a point does.
+    return np.concatenate([xyzw[3:], from_kinect_axes(xyzw[:3])])
+
+
 def _measured(face: Face, time: float) -> list[Stream]:
-    head = np.concatenate([convert_rotation(face.orientation), convert_points(face.pivot)])
+    head = np.concatenate([head_rotation(face.orientation), from_kinect_axes(face.pivot)])
     samples = [
         Stream.sample(FACE, UNIT_CHANNELS, time, face.units),
         Stream.sample(HEAD, HEAD_CHANNELS, time, head),
         Stream.sample(QUALITY, QUALITY_CHANNELS, time, [face.high_quality]),
     ]
     if face.vertices is not None:
-        samples.append(Stream.sample(MESH, (), time, convert_points(face.vertices)))
+        samples.append(Stream.sample(MESH, (), time, from_kinect_axes(face.vertices)))
     return samples
 
 

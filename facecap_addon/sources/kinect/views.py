@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.clock import now
+from ...core.joints import KINECT_STEP
 from ...core.streams import Floats, Picture, Stream
 from ..depth.preview import preview_of_view
 from ..depth.view import View
 from ..preview import PREVIEW_SECONDS
-from .frames import FRAME_SECONDS
 
 if TYPE_CHECKING:
     from .pictures import PictureReader
 
-_PAIRED_SECONDS = 2.5 * FRAME_SECONDS
+_PAIRED_SECONDS = 2.5 * KINECT_STEP
 """Color comes at half the rate in dim light."""
 
 

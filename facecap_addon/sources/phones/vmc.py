@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core import rotations
+from ...core.channels import SIDES
 from ...core.names import WEIGHT_NAMES
 from ...core.vocabularies import VRM
 from . import osc
@@ -84,7 +85,7 @@ class Vmc(Decoder):
         elif head := self._bones.get("Head"):
             neck = self._bones.get("Neck")
             reading.head = rotations.multiply(neck.turn, head.turn) if neck else head.turn
-        for side in ("Left", "Right"):
+        for side in SIDES:
             if eye := self._bones.get(f"{side}Eye"):
                 reading.face |= named((f"eyeYaw{side}", f"eyePitch{side}"), rotations.to_angles(eye.turn)[:2])
         return reading
