@@ -18,6 +18,7 @@ _ZOOMS = 1, 2, 4, 8
 _SPANS = np.geomspace(22, 76, 12)
 """Between the eyes, in pixels."""
 _NOSE_DROP = 0.55
+_FLANK = 0.3, 0
 _SURE, _LEAST = 0.4, 0.1
 _Candidate = tuple[float, Floats, float, Floats]
 """Its likeness to a face, the point between the eyes, their span, and the tip of the nose."""
@@ -38,16 +39,16 @@ class Sighted(NamedTuple):
 def find_face(surface: Surface) -> Sighted | None:
     """A head that stands up and faces -Y is tried first, then every other way that is square to the axes."""
     for attempt, axes in enumerate(_orientations()):
-        turned = surface.at(surface.points @ axes.T)
+        turned, least = surface.at(surface.points @ axes.T), _SURE if attempt else _LEAST
         found: list[_Candidate] = []
         pairs = pairs_of(find_balls(turned))
         spheres, lumps = ([pair for pair in pairs if pair[0].is_round == is_round] for is_round in (True, False))
-        for candidates in (_by_eyeballs(turned, spheres), _by_relief(turned), _by_eyeballs(turned, lumps)):
+        for candidates in (_by_eyeballs(turned, spheres), _by_relief(turned, least), _by_eyeballs(turned, lumps)):
             found += candidates
             if any(candidate[0] > _SURE for candidate in found):
                 break
         likeness, eyes, span, nose = max(found, key=lambda candidate: candidate[0], default=(0, axes, 1, axes))
-        if likeness > (_SURE if attempt else _LEAST):
+        if likeness > least:
             return Sighted(likeness, Frame(eyes @ axes, axes, EYE_SPAN / span), nose @ axes)
     return None
 
@@ -76,7 +77,8 @@ def _by_eyeballs(surface: Surface, pairs: list[tuple[Ball, Ball]]) -> Iterator[_
             yield _SURE + float(likeness.max()), np.array([eyes[0], front, eyes[2]]), span, np.array([eyes[0], y, z])
 
 
-def _by_relief(surface: Surface) -> Iterator[_Candidate]:
+def _by_relief(surface: Surface, least: float) -> Iterator[_Candidate]:
+    """No factor of a likeness exceeds 1, so a place is dropped as soon as one of them is below `least`."""
     points = surface.points
     top, height = points[:, 2].max(), np.ptp(points[:, 2])
     for reach in height / 2 / np.array(_ZOOMS):
@@ -84,8 +86,11 @@ def _by_relief(surface: Surface) -> Iterator[_Candidate]:
         middle = (crown.min() + crown.max()) / 2
         view = View.of(points, surface.triangles, (middle, top - reach), reach, reach / _PIXELS)
         xs, zs = (grid.ravel() for grid in np.meshgrid(view.xs[_PIXELS - 14 : _PIXELS + 15], view.zs))
-        xs, zs = xs[seen := np.isfinite(view.depth_at(xs, zs))], zs[seen]
-        for span in _SPANS * view.pixel if len(xs) else ():
+        all_xs, all_zs = xs[seen := np.isfinite(view.depth_at(xs, zs))], zs[seen]
+        for span in _SPANS * view.pixel:
+            xs, zs = all_xs[peaks := _peak_likeness(view, all_xs, all_zs, span) > least], all_zs[peaks]
+            if not len(xs):
+                continue
             likeness = _nose_likeness(view, xs, zs, span) * _socket_likeness(view, xs, zs, span)
             x, z = xs[likeness.argmax()], zs[likeness.argmax()]
             nose = np.array([x, view.depth_at(x, z), z])
@@ -102,18 +107,21 @@ def _relief(view: View, xs: Floats, zs: Floats, span: float, across: float, up: 
     return np.minimum(behind / span, 3)
 
 
+def _peak_likeness(view: View, xs: Floats, zs: Floats, span: float) -> Floats:
+    flank, below, above = (_relief(view, xs, zs, span, *offset) for offset in (_FLANK, (0, -0.2), (0, 0.3)))
+    return np.tanh(flank.min(axis=0).clip(0) * 4) * np.tanh(below[0].clip(0) * 6) * np.tanh(above[0].clip(0) * 9)
+
+
 def _nose_likeness(view: View, xs: Floats, zs: Floats, span: float, leniency: float = 0) -> Floats:
     """A peak, on the front of something about as wide as a head. Eyeballs earn `leniency`, for a muzzle."""
-    flank, cheek, below, above, mouth, beside = (
-        _relief(view, xs, zs, span, *offset)
-        for offset in ((0.3, 0), (0.65, 0), (0, -0.2), (0, 0.3), (0, -0.45), (2.6, 0.3))
+    flank, cheek, mouth, beside = (
+        _relief(view, xs, zs, span, *offset) for offset in (_FLANK, (0.65, 0), (0, -0.45), (2.6, 0.3))
     )
-    peak = np.tanh(flank.min(axis=0).clip(0) * 4) * np.tanh(below[0].clip(0) * 6) * np.tanh(above[0].clip(0) * 9)
     on_a_face = (
         ramp(cheek.max(axis=0), 1.3, 0.9).clip(leniency) * ramp(mouth[0], 1.1, 0.6) * ramp(beside.min(axis=0), 0.6, 1.2)
     )
     return (
-        peak
+        _peak_likeness(view, xs, zs, span)
         * on_a_face
         * ramp((flank - 0.3 * cheek).min(axis=0), -0.03, 0.08).clip(leniency)
         * np.exp(-10 * np.ptp(flank, axis=0))
