@@ -14,12 +14,12 @@ from .gradients import Gradients, Integrator
 from .library import built_in
 from .nearest import Attachment
 from .registration import HeadSkin, register
-from .rig import FaceRig
+from .rig import LEAST_MOVE, FaceRig
+from .surface import joined
 
 _SHAPES_AT_ONCE = 6
 _FREE_REACH, _HELD_REACH = 10.0, 1.0
 """Face millimeters over which gradients count for more than offsets: on most skin, and where the lips must meet."""
-_LEAST_MOVE = 0.01
 _GAZE = np.array([name.startswith("gaze") for name in CONTROLS])
 
 
@@ -47,7 +47,7 @@ def transferred(donor: FaceRig, shapes: Mapping[str, Floats], target: FaceRig) -
             mouth.keep_teeth_in(opened if name == "mouthClose" else rest, moves)
             moves += controlled
             opened = rest + moves if name == "jawOpen" else opened
-            moves[np.abs(moves).max(axis=1) < _LEAST_MOVE] = 0
+            moves[np.abs(moves).max(axis=1) < LEAST_MOVE] = 0
             result[name] = target.frame.offsets_out_of(moves)[target.surface.originals]
     return {name: result[name] for name in shapes}
 
@@ -103,7 +103,7 @@ class _StuckOn:
         parts = [*rig.parts.on_skin]
         for side, eye in rig.eyes.items():
             parts += rig.parts.lashes[side] + rig.parts.eyeballs[side] * (not eye.outline.is_cut)
-        self.rows = np.concatenate([np.empty(0, int), *parts])
+        self.rows = joined(parts)
         roots = rig.surface.points.copy()
         for side, eye in rig.eyes.items():
             for rows in rig.parts.lashes[side] if eye.outline.is_cut else ():

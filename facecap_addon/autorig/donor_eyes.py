@@ -7,20 +7,13 @@ from ..core.streams import Floats, Indices
 from ..core.vectors import ramp
 from ..solve.rigid import fit_rigid
 from .actions import Pose
+from .lids import USUAL_OPENING, lid_shares
 from .nearest import Attachment
 from .registration import HeadSkin
 from .rig import FaceRig
 
 _ACROSS = np.linspace(-0.4, 0.4, 5)
-_USUAL_OPENING = 0.76
-"""Of the eye's half width."""
-_SHUT, _LEAST_SHARE, _LEAST_DEGREES = 0.8, 0.04, 0.5
-
-
-def lid_shares(upper: float, lower: float) -> tuple[float, float]:
-    """Lids that close nearly all the way, or more, are meant to meet."""
-    closing = upper + lower if upper + lower > _SHUT else 1
-    return upper / closing, lower / closing
+_LEAST_SHARE, _LEAST_DEGREES = 0.04, 0.5
 
 
 class DonorEye:
@@ -47,7 +40,7 @@ class DonorEye:
             return {}
         upper, lower = (float(rim(moves[self._rows, 2]).mean()) for rim in self._rims)
         if self._eye.is_shut:
-            return {"lidsPart": max(upper - lower, 0) / (_USUAL_OPENING * outline.half_width)}
+            return {"lidsPart": max(upper - lower, 0) / (USUAL_OPENING * 2 * outline.half_width)}
         top, bottom = (float(rim(self._rig.surface.points[self._rows, 2]).mean()) for rim in self._rims)
         shares = lid_shares(-upper / (top - bottom), lower / (top - bottom))
         return {"upperLid": shares[0], "lowerLid": shares[1]} if np.abs(shares).max() > _LEAST_SHARE else {}

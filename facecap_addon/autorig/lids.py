@@ -13,11 +13,18 @@ from .eyes import Eye
 from .surface import Surface
 from .view import View
 
-_USUAL_OPENING = 0.38
+USUAL_OPENING = 0.38
 """Of the eye's width."""
 _LID_DRAG = 0.14
 """How much of the eyeball's sideways turn the lids take."""
+_SHUT = 0.8
 _TRIES, _MOST_SHOWING = 6, 0.002
+
+
+def lid_shares(upper: float, lower: float) -> tuple[float, float]:
+    """Lids that close nearly all the way, or more, are meant to meet."""
+    closing = upper + lower if upper + lower > _SHUT else 1
+    return upper / closing, lower / closing
 
 
 class Lids:
@@ -65,7 +72,7 @@ class Lids:
         past = ((angle - at_rim(top, bottom)) * np.sign(sides)).clip(0) * np.minimum(radius, self._radius * 1.2)
         distance = np.hypot(past, 2 * (proud - 2).clip(0)) * (1 - is_lash * ramp(proud, 0, 2))
         widest = float((top - bottom).max())
-        height = _USUAL_OPENING * 2 * outline.half_width if self._eye.is_shut else widest * self._radius
+        height = USUAL_OPENING * 2 * outline.half_width if self._eye.is_shut else widest * self._radius
         reach = np.where(is_upper, min(0.75 * height + 8, 0.9 * self._room), 0.4 * height + 8)
         reach *= 1 + ramp(proud, 0.5, -1.5) * is_upper  # The lining goes farther back than the skin.
         self._weights = ramp(distance, reach, -0.3 * reach) / ramp(np.zeros(1), 1, -0.3)

@@ -10,7 +10,7 @@ from ..core.streams import Floats, Indices
 from ..core.vectors import basis, unit
 from .frame import Frame
 from .placement import frame_of, front_view, skin_of
-from .points import NAMES, Points, with_followers
+from .points import NAMES, Points, is_on_edge, with_followers
 from .surface import Surface
 
 _OFF_THE_EDGE = 1.5
@@ -76,7 +76,7 @@ def mesh_markers(surface: Surface, points: Points) -> tuple[Frame, Indices]:
 
 def _nearest(face: Floats, name: str, place: Floats) -> int:
     misses = (face - place) * (1, 0.3, 1)
-    if name.startswith(("lip", "lid")) and "Top" not in name and "Bottom" not in name:
+    if is_on_edge(name):
         outward = misses[:, 2] * (1 if "Upper" in name else -1)
         misses[:, 2] = np.where(outward > 0.2, outward - _OFF_THE_EDGE / 2, 4 - 3 * outward)
     return int((misses**2).sum(axis=1).argmin())

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.streams import Flags, Floats, Indices
 from ..core.vectors import ramp
 from .slits import Slit
-from .surface import Surface
+from .surface import Surface, joined
 
 _SURELY_UPPER, _SURELY_LOWER = 9.0, -6.0
 """Heights over the bite."""
@@ -17,7 +17,7 @@ class MouthParts:
         self._surface, self._mouth = surface, lips.point(0, 0)
         own = surface.points - self._mouth
         teeth = [rows for rows in parts if not _fills_the_middle(own[rows])]
-        heights = own[:, 2] - np.polyval(_bite(own[np.concatenate([np.empty(0, int), *teeth])]), own[:, 1])
+        heights = own[:, 2] - np.polyval(_bite(own[joined(teeth)]), own[:, 1])
         on_jaw, on_tongue = np.zeros((2, len(own)))
         for rows in parts:
             is_filled, is_in_front = _fills_the_middle(own[rows]), own[rows, 1] < own[rows, 1].min() + 8
@@ -27,7 +27,7 @@ class MouthParts:
             else:
                 is_lower = heights[rows].mean() < (3 if is_filled else 0)
                 on_jaw[rows], on_tongue[rows] = is_lower, is_lower and is_filled
-        self.rows = np.concatenate([np.empty(0, int), *parts])
+        self.rows = joined(parts)
         self.on_jaw, self._on_tongue = on_jaw[self.rows], on_tongue[self.rows]
         self.is_tongue: Flags = self._on_tongue > 0.5
 

@@ -73,6 +73,11 @@ def on_side(stem: str, side: str) -> str:
     return stem if stem in _MIDLINE else stem + side
 
 
+def is_on_edge(name: str) -> bool:
+    """Of a lip or a lid, where it may touch the other one."""
+    return name.startswith(("lip", "lid")) and "Top" not in name and "Bottom" not in name
+
+
 def with_followers(known: Points) -> dict[str, Floats]:
     """In face millimeters. Those that are added are right as seen from the front, and still need their depth."""
     points = dict(known)

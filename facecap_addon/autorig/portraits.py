@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from ..core.series import blurred
-from ..core.streams import Floats, Indices, Picture
+from ..core.streams import Floats, Picture
 from ..core.vectors import unit
 from .frame import Frame
-from .surface import Surface
+from .surface import Surface, vertex_normals
 from .view import View
 
 REACH = 170.0
@@ -52,12 +52,6 @@ class Portrait:
         if is_near.mean() < 0.6:
             return None
         return self.frame.out_of(np.column_stack([x, np.where(is_near, depth, guess), z]))
-
-
-def vertex_normals(points: Floats, triangles: Indices) -> Floats:
-    first, second, third = points[triangles.T]
-    areas = np.repeat(np.cross(second - first, third - first), 3, axis=0)
-    return unit(np.column_stack([np.bincount(triangles.ravel(), axis, len(points)) for axis in areas.T]))
 
 
 def frames_around(surface: Surface) -> list[Frame]:

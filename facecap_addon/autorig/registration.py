@@ -8,10 +8,10 @@ from ..core.streams import Floats, Indices
 from ..core.vectors import ramp
 from .nearest import Attachment, nearest
 from .placement import front_view
-from .points import NAMES
-from .portraits import vertex_normals
+from .points import NAMES, is_on_edge
 from .rig import FaceRig
 from .slits import Slit
+from .surface import vertex_normals
 
 _ALONG_SLITS = np.linspace(-0.8, 0.8, 7)
 _SIDES_APART, _NORMALS_APART = 9.0, 3.0
@@ -43,7 +43,7 @@ class HeadSkin:
 
     def _marks(self, rig: FaceRig) -> tuple[Floats, Floats]:
         """What is the same place on every head, and its sides."""
-        names = [name for name in NAMES if not name.startswith("lid") and not _is_on_lip_edge(name)]
+        names = [name for name in NAMES if not is_on_edge(name)]
         marks = [np.array([rig.features[name] for name in names])]
         marks += [slit.edge(side, slit.middle + _ALONG_SLITS * slit.half_width) for slit, side in self._edges()]
         sides = [np.sign(np.column_stack([slit.height(own) for slit in self.slits])) for own in marks]
@@ -99,10 +99,6 @@ def register(skin: HeadSkin, onto: HeadSkin) -> Match:
     warped = skin.points + _spline(knots, moves, slack, places)
     found = attached(slice(None), warped)
     return Match(found, np.linalg.norm(found(onto.points) - warped, axis=1))
-
-
-def _is_on_lip_edge(name: str) -> bool:
-    return name.startswith("lip") and "Top" not in name and "Bottom" not in name
 
 
 def _spread_out(skin: HeadSkin) -> Indices:

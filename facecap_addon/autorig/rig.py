@@ -1,6 +1,5 @@
 """A head that has been understood: it turns any pose into the offsets of its vertices."""
 
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -17,7 +16,7 @@ from .placement import frame_of, front_view, skin_of
 from .points import INDEX, NAMES, OUTWARD, Points
 from .skin import Proportions, Skin, face_region, lifts
 from .slits import Slit, find_slit
-from .surface import Surface
+from .surface import Surface, joined
 from .teeth_guard import TeethGuard
 from .view import View
 
@@ -35,7 +34,8 @@ _PARTS_THE_LIPS = (
     "tongue",
     "Lowerlip",
 )
-_LEAST_MOVE = 0.01
+LEAST_MOVE = 0.01
+"""Face millimeters. A vertex that would move less stays, so that a shape key is sparse."""
 
 
 class FaceRig:
@@ -62,7 +62,7 @@ class FaceRig:
             for side, eye in self.eyes.items()
             for rows in parts.lashes[side] + parts.eyeballs[side] * (not eye.outline.is_cut)
         ]
-        soft = _joined([surface.members[skin], *parts.on_skin, *stuck_on])
+        soft = joined([surface.members[skin], *parts.on_skin, *stuck_on])
         self.lip_sides = lips.sides(surface, view)
         """(vertices,): 1 on the upper side of the mouth, and -1 on the lower."""
         self._jaw = Jaw(surface.points, self.lip_sides, lips, features, self.proportions.lower_face)
@@ -78,7 +78,7 @@ class FaceRig:
 
     def _bind_eye(self, side: str, turns_eyeballs: bool) -> Lids:
         eye, brow = self.eyes[side], self.features["brow" + side]
-        ball = _joined(self.parts.eyeballs[side] if turns_eyeballs and eye.can_turn else [])
+        ball = joined(self.parts.eyeballs[side] if turns_eyeballs and eye.can_turn else [])
         return Lids(self.surface, self.skin_part, eye, side, brow, self.parts.lashes[side], ball)
 
     def _bind_skin(self, rows: Indices, region: Floats) -> Skin:
@@ -124,7 +124,7 @@ class FaceRig:
         for lids in self._lids:
             moved += lids.offsets(rest + moved, pose)
         moved += self._jaw.offsets(rest + moved, pose)
-        moved[np.abs(moved).max(axis=1) < _LEAST_MOVE] = 0
+        moved[np.abs(moved).max(axis=1) < LEAST_MOVE] = 0
         return moved
 
     def slid(self, slides: Floats) -> Floats:
@@ -133,10 +133,6 @@ class FaceRig:
         if slides.any():
             moved[self._skin.rows] = self._skin.influence @ slides.astype(np.float32)
         return moved
-
-
-def _joined(parts: Iterable[Indices]) -> Indices:
-    return np.concatenate([np.empty(0, int), *parts])
 
 
 def _drawn_eye(features: Points, side: str) -> Slit:

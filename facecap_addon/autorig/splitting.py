@@ -7,8 +7,8 @@ import numpy as np
 from ..core.channels import SIDES
 from ..core.streams import Floats
 from .actions import CONTROL, Pose
-from .donor_eyes import lid_shares
 from .jaw import Jaw
+from .lids import lid_shares
 from .points import INDEX, NAMES, Points
 from .skin import Proportions
 from .slits import Slit

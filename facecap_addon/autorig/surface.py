@@ -1,5 +1,6 @@
 """All of a character's meshes as one surface: seams welded, loose parts numbered, distances measured along it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..core.errors import FaceCapError
 from ..core.streams import Floats, Indices
+from ..core.vectors import unit
 
 MAX_VERTICES = 3_000_000
 _SAME_PLACE = 1e-6
@@ -71,6 +73,17 @@ class Surface:
             np.minimum.at(found, to[better], offered[better])
             front = np.unique(to[better])
         return found
+
+
+def vertex_normals(points: Floats, triangles: Indices) -> Floats:
+    first, second, third = points[triangles.T]
+    areas = np.repeat(np.cross(second - first, third - first), 3, axis=0)
+    return unit(np.column_stack([np.bincount(triangles.ravel(), axis, len(points)) for axis in areas.T]))
+
+
+def joined(parts: Iterable[Indices]) -> Indices:
+    """The vertices of any number of parts, even of none."""
+    return np.concatenate([np.empty(0, int), *parts])
 
 
 def _sides(triangles: Indices) -> Indices:
