@@ -1,14 +1,14 @@
 """Tracks a file, as fast as it can."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import sleep
 
 from ...core.errors import FaceCapError
-from ...core.status import Status
+from ...core.status import TRACKING, Status
 from ...core.streams import Stream
 from ...formats.footage import frames_of
 from ..base import SourceSettings
+from ..file_tracking import ReadAhead, all_tracked, tracked_up_to
 from .follower import FaceFollower
 from .samples import samples_of
 
@@ -19,24 +19,20 @@ class FootageSource:
     def __init__(self, settings: SourceSettings) -> None:
         self._settings = settings
         self._warnings: list[str] = []
-        self._frames = frames_of(Path(settings.path), settings.rate, self._warnings)
+        self._frames = ReadAhead(frames_of(Path(settings.path), settings.rate, self._warnings))
         self._follower = FaceFollower(Path(settings.model), settings.face)
-        # The next picture is decoded while the model looks at this one.
-        self._decoder = ThreadPoolExecutor(1)
-        self._next = self._decoder.submit(next, self._frames, None)
         self._has_face = False
-        self.status = Status("tracking", "Tracking")
+        self.status = TRACKING
 
     def poll(self) -> list[Stream]:
-        frame = self._next.result()
+        frame = self._frames.read()
         if frame is None:
             self.status = self._ending()
             sleep(0.002)
             return []
-        self._next = self._decoder.submit(next, self._frames, None)
         sighting = self._follower.find(frame.picture, frame.seconds)
         self._has_face |= sighting is not None
-        self.status = Status("tracking", "Tracking", share=round(frame.share, 2))
+        self.status = tracked_up_to(frame.share)
         return samples_of(sighting, frame.seconds, with_mesh=self._settings.vertices)
 
     def _ending(self) -> Status:
@@ -48,8 +44,8 @@ class FootageSource:
         notes = self._warnings[:10]
         if faces > 1 and not choice:
             notes.append(f"It shows {faces} faces, and the largest was followed. Face (--face) chooses another")
-        return Status("ended", "Tracked", notes=notes, share=1)
+        return all_tracked(notes)
 
     def close(self) -> None:
-        self._decoder.shutdown()
+        self._frames.close()
         self._follower.close()

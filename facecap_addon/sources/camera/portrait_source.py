@@ -5,9 +5,10 @@ from time import sleep
 
 import numpy as np
 
-from ...core.status import Status
+from ...core.status import TRACKING
 from ...core.streams import LANDMARKS, Stream
 from ..base import SourceSettings
+from ..file_tracking import all_tracked
 from .landmarker import Landmarker
 from .samples import samples_of
 
@@ -18,7 +19,7 @@ class PortraitSource:
     def __init__(self, settings: SourceSettings) -> None:
         self._pictures = enumerate(np.load(settings.path))
         self._landmarker = Landmarker(Path(settings.model))
-        self.status = Status("tracking", "Tracking")
+        self.status = TRACKING
 
     def poll(self) -> list[Stream]:
         for number, picture in self._pictures:
@@ -26,7 +27,7 @@ class PortraitSource:
                 landmarks = Stream.sample(LANDMARKS, (), number, sighting.landmarks)
                 return [*samples_of(sighting, number, with_mesh=False), landmarks]
             return samples_of(None, number, with_mesh=False)
-        self.status = Status("ended", "Tracked", share=1)
+        self.status = all_tracked()
         sleep(0.002)
         return []
 

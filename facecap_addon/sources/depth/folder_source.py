@@ -1,15 +1,15 @@
 """Tracks an RGB-D folder, as fast as it can."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import sleep
 
 from ...core.errors import FaceCapError
-from ...core.status import Status
+from ...core.status import TRACKING
 from ...core.streams import Stream
 from ...formats.rgbd import RgbdFolder
 from ..base import SourceSettings
 from ..camera.installation import NO_MODEL, missing_libraries
+from ..file_tracking import ReadAhead, all_tracked, tracked_up_to
 from .face import DepthFace
 from .view import View
 
@@ -22,26 +22,22 @@ class FolderSource:
     def __init__(self, settings: SourceSettings) -> None:
         self._folder = RgbdFolder(Path(settings.path), settings.rate)
         self._face = DepthFace(settings, sees_color=self._folder.has_color)
-        self._frames = self._folder.frames(with_color=self._face.uses_color)
+        self._frames = ReadAhead(self._folder.frames(with_color=self._face.uses_color))
         self._notes = list(self._face.notes)
         if self._folder.has_color and not settings.model:
             self._notes.append(f"Its color was not used, so there is no gaze. {missing_libraries() or NO_MODEL}")
-        # The next picture is decoded while the tracker works on this one.
-        self._decoder = ThreadPoolExecutor(1)
-        self._next = self._decoder.submit(next, self._frames, None)
         self._has_face = False
-        self.status = Status("tracking", "Tracking")
+        self.status = TRACKING
 
     def poll(self) -> list[Stream]:
-        frame = self._next.result()
+        frame = self._frames.read()
         if frame is None:
             if not self._has_face:
                 raise FaceCapError(_NO_FACE)
-            self.status = Status("ended", "Tracked", notes=self._folder.warnings + self._notes, share=1)
+            self.status = all_tracked(self._folder.warnings + self._notes)
             sleep(0.002)
             return []
-        self._next = self._decoder.submit(next, self._frames, None)
-        self.status = Status("tracking", "Tracking", share=round(frame.share, 2))
+        self.status = tracked_up_to(frame.share)
         if frame.depth is None:
             return self._face.gap(frame.seconds)
         samples = self._face.samples(View(frame.depth, frame.color), self._folder.intrinsics, frame.seconds)
@@ -49,5 +45,5 @@ class FolderSource:
         return samples
 
     def close(self) -> None:
-        self._decoder.shutdown()
+        self._frames.close()
         self._face.close()
