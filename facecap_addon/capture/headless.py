@@ -21,6 +21,7 @@ from ..sources.base import SourceSettings
 from .catalog import SOURCES
 from .connection import LAUNCHING, Connection
 from .kept_depth import depth_folder_of
+from .recorder import video_of
 
 Tell = Callable[[str], None]
 _NOBODY = "Nobody was tracked. Stand where the sensor sees your whole body"
@@ -45,7 +46,7 @@ def record_take(
         raise FaceCapError(f"{output}: It exists, and recordings never overwrite anything. Choose another name")
     is_raw = output.suffix.lower() == take_file.SUFFIX
     raw = (output if is_raw else next_numbered(output.parent, output.stem, take_file.SUFFIX)).absolute()
-    kept_depth = depth_folder_of(raw)
+    video, kept_depth = video_of(raw), depth_folder_of(raw)
     with closing(Connection(settings)) as connection:
         connection.record(raw, now(), seconds, {"corrections": asdict(corrections)}, subject)
         where = f"on {' or '.join(local_addresses(settings.bind))}, port {connection.settings.port}"
@@ -66,8 +67,8 @@ def record_take(
     if not is_raw:
         write_take(take, output)
         raw.unlink()
-        if (video := raw.with_suffix(".mkv")).exists() and not output.with_suffix(".mkv").exists():
-            video.rename(output.with_suffix(".mkv"))
+        if video.exists() and not output.with_suffix(video.suffix).exists():
+            video.rename(output.with_suffix(video.suffix))
         if kept_depth.exists():
             kept_depth.rename(depth_folder_of(output))
     return take

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.files import next_numbered
+from ..core.files import free_name
 from ..core.streams import Stream
 from ..formats import rgbd
 from ..sources.depth.view import RawDepth, View
@@ -19,8 +19,7 @@ _MOST_WAITING = 30
 
 def depth_folder_of(take: Path) -> Path:
     """A free name beside the take."""
-    folder = take.with_name(f"{take.stem}_rgbd")
-    return next_numbered(folder.parent, folder.name, "") if folder.exists() else folder
+    return free_name(take.with_name(f"{take.stem}_rgbd"))
 
 
 class KeptDepth:

@@ -7,6 +7,7 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.files import free_name
 from ..core.streams import PICTURE, PREVIEW, Stream, join
 from ..formats import record
 from ..sources.depth.view import RawDepth
@@ -30,6 +31,11 @@ class Recording:
     """0 records until stopped."""
     subject: str | None = None
     """None takes the first that comes."""
+
+
+def video_of(take: Path) -> Path:
+    """A free name beside the take. Unlike MP4, Matroska still plays if it is never closed."""
+    return free_name(take.with_suffix(""), ".mkv")
 
 
 class Recorder:
@@ -70,7 +76,7 @@ class Recorder:
         elif self._pictures is None:
             from .reference_video import ReferenceVideo
 
-            self._pictures = ReferenceVideo(Path(self._recording.path), stream)
+            self._pictures = ReferenceVideo(video_of(Path(self._recording.path)), stream)
         self._pictures.add(stream)
 
     def _flush(self) -> None:

@@ -13,13 +13,10 @@ _RATE = 30
 class ReferenceVideo:
     """Its frames are evenly spaced, so each shows the picture that was newest then. It starts with the take."""
 
-    def __init__(self, take: Path, first: Stream) -> None:
+    def __init__(self, path: Path, first: Stream) -> None:
         self._start, self._written, self._shown = float(first.times[0]), 0, first.values[0]
         self._size = self._shown.shape[1::-1]
-        # Unlike MP4, Matroska still plays if it is never closed.
-        self._writer = cv2.VideoWriter(
-            str(take.with_suffix(".mkv")), cv2.VideoWriter.fourcc(*"mp4v"), _RATE, self._size
-        )
+        self._writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), _RATE, self._size)
         if not self._writer.isOpened():
             raise OSError(errno.EIO, "The reference video cannot be written")
 

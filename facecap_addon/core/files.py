@@ -61,6 +61,12 @@ def safe_stem(text: str) -> str:
     return _UNSAFE_IN_NAMES.sub("_", text)[:_LONGEST_STEM].strip(" .") or "Take"
 
 
+def free_name(stem: Path, suffix: str = "") -> Path:
+    """`stem` and `suffix` together, numbered if that exists."""
+    plain = stem.with_name(stem.name + suffix)
+    return next_numbered(stem.parent, stem.name, suffix) if exists(plain) else plain
+
+
 def next_numbered(folder: Path, stem: str, suffix: str, taken: Container[Path] = ()) -> Path:
     """The first `stem_001.suffix` that does not exist."""
     candidates = (folder / f"{safe_stem(stem)}_{number:03}{suffix}" for number in count(1))
