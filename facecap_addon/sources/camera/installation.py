@@ -4,6 +4,7 @@ import os
 import platform
 import sys
 import zipfile
+from contextlib import suppress
 from hashlib import sha256
 from http.client import HTTPException
 from importlib.util import find_spec
@@ -91,8 +92,8 @@ def _keep(content: bytes) -> None:
 
 def _check_model(path: Path) -> None:
     with about_file(path):
-        if path.stat().st_size < _MOST_BYTES and zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as bundle:
+        if path.stat().st_size < _MOST_BYTES:
+            with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as bundle:
                 if set(bundle.namelist()) >= _MODEL_PARTS:
                     return
         raise FaceCapError("This is not the face model. Choose MediaPipe's face_landmarker.task")

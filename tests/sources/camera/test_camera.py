@@ -45,13 +45,20 @@ def test_another_file_is_not_taken_for_the_model(own_folder):
         api.install_face_model(model().with_name("LICENSE"))
 
 
+def test_a_damaged_model_is_refused_in_words(own_folder, tmp_path):
+    (damaged := tmp_path / "face_landmarker.task").write_bytes(model().read_bytes().replace(b"PK\x01\x02", b"PK\0\0"))
+    with pytest.raises(api.FaceCapError, match="not the face model"):
+        api.install_face_model(damaged)
+
+
 def test_the_download_waits_for_online_access(blender):
     blender.context.preferences.system.use_online_access = False
     assert not blender.ops.facecap.download_model.poll()
 
 
 def test_recording_keeps_the_video_beside_the_take_and_no_picture_in_it(tmp_path):
-    options = "--take", clip(tmp_path / "lens.mp4", frames=96), "--model", model(), "--keep-video", "--seconds", 1.5
+    lens = clip(tmp_path / "lens.mp4", "null", 0, 96, "-preset", "ultrafast")
+    options = "--take", lens, "--model", model(), "--keep-video", "--seconds", 1.5
     result = facecap("record", "--source", "camera", "-o", tmp_path / "shot.take", *options)
     assert result.returncode == 0, result.stderr
     take, video = read_take(tmp_path / "shot.take"), cv2.VideoCapture(str(tmp_path / "shot.mkv"))
