@@ -93,6 +93,7 @@ def test_a_kinect_take_of_a_tilted_head_through_the_command(tmp_path, naming):
     assert_alike(read_library(tmp_path / "own.json")["laugh"].at(1), true.at(1), 0.9)
 
 
+@pytest.mark.slow
 def test_a_real_smile_before_a_camera_pulls_the_corners_out_and_up(tmp_path):
     video = clip(tmp_path / "smile.mp4", "null", 9.2, 38)
     api.track(video, take := tmp_path / "a.take", model=model(), vertices=True)
@@ -105,7 +106,7 @@ def test_a_real_smile_before_a_camera_pulls_the_corners_out_and_up(tmp_path):
 
 
 def test_a_still_face_is_refused_and_the_library_stays(tmp_path):
-    recorded(tmp_path, "jawOpen", built_in()["jawOpen"])
+    write_library({"jawOpen": built_in()["jawOpen"]}, tmp_path / "own.json")
     before = (tmp_path / "own.json").read_bytes()
     with pytest.raises(FaceCapError, match="hardly moves"):
         recorded(tmp_path, "jawOpen", Action.through({1: Pose.of()}))

@@ -90,17 +90,27 @@ def test_a_straight_limb_does_not_spin_without_the_sensors_orientations(solve):
     assert np.degrees(2 * np.arccos(np.abs(motion.turns[10:, limbs, 0]).clip(max=1))).max() < 25
 
 
-@both_solves
-@settings(max_examples=6, deadline=None, derandomize=True)
-@given(seed=st.integers(0, 99), share=st.floats(0.05, 0.5), bad=st.sampled_from([np.nan, 0, np.inf]))
-def test_missing_joints_and_an_absent_performer_give_no_nan_and_no_flip(solve, seed, share, bad):
+def assert_steady_without_joints(solve, seed, share, bad):
     take, random = record(scripted.head_shake()).take, np.random.default_rng(seed)
-    values = take.streams[BODY].values[:, :].copy()
+    values = take.streams[BODY].values.copy()
     values[1:][random.random(values[1:].shape[:2]) < share] = bad
     values[40:70] = np.nan
     motion = solve(with_body(take, values))
     assert np.isfinite(motion.turns).all() and np.isfinite(motion.root).all()
     assert largest_step_degrees(motion) < 60
+
+
+@both_solves
+def test_missing_joints_and_an_absent_performer_give_no_nan_and_no_flip(solve):
+    assert_steady_without_joints(solve, seed=0, share=0.3, bad=np.nan)
+
+
+@pytest.mark.slow
+@both_solves
+@settings(max_examples=6, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 99), share=st.floats(0.05, 0.5), bad=st.sampled_from([np.nan, 0, np.inf]))
+def test_any_joints_may_be_missing_in_any_way(solve, seed, share, bad):
+    assert_steady_without_joints(solve, seed, share, bad)
 
 
 def test_a_take_in_which_nobody_was_seen_says_so():

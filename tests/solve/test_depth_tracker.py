@@ -12,8 +12,9 @@ from facecap_addon.core import rotations
 from facecap_addon.core.channels import ARKIT, sided
 from facecap_addon.core.errors import FaceCapError
 from facecap_addon.formats.face_models import built_in_model
+from facecap_addon.solve.depth.identity import restored
 from facecap_addon.solve.depth.model import CHANNELS
-from facecap_addon.solve.depth.prior import default_prior, learn_prior
+from facecap_addon.solve.depth.prior import learn_prior
 from facecap_addon.solve.depth.tracker import Aids, DepthTracker
 from tests.support import shared_file
 
@@ -114,16 +115,13 @@ def test_a_hand_over_the_mouth_moves_neither_head_nor_face(shoot, settled):
     assert covered.weights.max() < 0.3
 
 
-def test_landmarks_find_a_face_whose_nose_is_covered_and_help_with_a_blink(shoot):
+def test_landmarks_find_a_face_whose_nose_is_covered_and_help_with_a_blink(shoot, settled):
     assert Sitting(built_in_model()).see(shoot(), hand=(0, -0.02), landmarks=True)
-    blinks = []
-    for landmarks in (False, True):
-        sitting = Sitting(built_in_model())
-        sitting.see(shoot(), 12, landmarks=landmarks)
-        blinks.append(
-            weight(sitting.see(shoot(eyeBlinkLeft=1, eyeBlinkRight=1), 3, landmarks=landmarks), "eyeBlinkLeft")
-        )
-    assert blinks[1] > blinks[0] + 0.15
+    (alone, _), helped = settled(built_in_model), Sitting(built_in_model())
+    blink = shoot(eyeBlinkLeft=1, eyeBlinkRight=1)
+    helped.see(shoot(), 12, landmarks=True)
+    by_depth = weight(alone.see(blink, 3), "eyeBlinkLeft")
+    assert weight(helped.see(blink, 3, landmarks=True), "eyeBlinkLeft") > by_depth + 0.15
 
 
 def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot, settled):
@@ -136,9 +134,10 @@ def test_what_was_learned_fits_closer_and_is_restored_from_json(shoot, settled):
 
     stranger = residual(built_in_model(), None)
     assert residual(built_in_model(), identity) < 0.6 * stranger
-    assert residual(ict(), identity) == residual(ict(), None)
-    for damaged in (identity | {"details": "AAAA"}, identity | {"version": 99}, identity | {"examples": 3}, [], "x"):
-        assert residual(built_in_model(), damaged) == stranger
+    assert residual(built_in_model(), identity | {"details": "AAAA"}) == stranger
+    assert restored(ict(), identity) is None
+    for damaged in (identity | {"version": 99}, identity | {"examples": 3}, [], "x"):
+        assert restored(built_in_model(), damaged) is None
 
 
 def test_a_held_expression_then_reads_as_what_it_meant(shoot, settled):
@@ -158,15 +157,13 @@ def test_a_picture_of_another_size_names_both():
         DepthTracker(built_in_model(), KINECT).track(np.zeros((480, 640), np.uint16), 0)
 
 
-def test_a_learned_prior_lets_the_brows_tell_of_a_covered_mouth(shoot):
+def test_a_learned_prior_lets_the_brows_tell_of_a_covered_mouth(shoot, settled):
     meant = {"mouthPucker": 0.8, "browInnerUp": 0.8, "browOuterUpLeft": 0.8, "browOuterUpRight": 0.8}
     take = np.outer(np.sin(np.arange(6000) / 10) ** 2, [meant.get(name, 0) for name in ARKIT])
     take[100:200] = np.nan
-    puckers = []
-    for prior in (default_prior(), learn_prior([(take, 60)])):
-        sitting = Sitting(ict(), prior=prior)
-        sitting.see(shoot(), 12)
-        puckers.append(weight(sitting.see(shoot(**meant), 10, hand=(0, -0.05)), "mouthPucker"))
+    (usual, _), taught = settled(ict), Sitting(ict(), prior=learn_prior([(take, 60)]))
+    taught.see(shoot(), 12)
+    puckers = [weight(own.see(shoot(**meant), 10, hand=(0, -0.05)), "mouthPucker") for own in (usual, taught)]
     assert puckers[1] > puckers[0] + 0.1
 
 

@@ -47,6 +47,7 @@ def angles(take):
     return np.degrees(rotations.to_angles(take.streams["head"].values[:, :4].astype(float)))
 
 
+@pytest.mark.slow
 def test_each_frame_has_the_videos_own_time(tracked):
     takes = tracked[1]
     assert takes["plain"].main_stream.times == pytest.approx(np.arange(36) * 1.001 / 24, abs=1e-3)
@@ -54,6 +55,7 @@ def test_each_frame_has_the_videos_own_time(tracked):
     assert takes["pictures"].main_stream.times * 30 == pytest.approx([0, 1, 2, 3, *range(5, 12)])
 
 
+@pytest.mark.slow
 def test_a_mirrored_copy_swaps_the_sides_and_nothing_else(tracked):
     plain, mirrored = (tracked[1][name] for name in ("plain", "mirrored"))
     face, other = plain.streams["face"], mirrored.streams["face"]
@@ -64,15 +66,18 @@ def test_a_mirrored_copy_swaps_the_sides_and_nothing_else(tracked):
     assert np.abs(angles(mirrored) * (-1, 1, -1) - angles(plain)).mean() < 2.5
 
 
+@pytest.mark.slow
 def test_a_phones_rotation_tag_is_honored(tracked):
     assert np.abs(angles(tracked[1]["turned"]) - angles(tracked[1]["plain"])).max() < 2
 
 
+@pytest.mark.slow
 def test_a_small_face_that_comes_late_is_found_and_keeps_its_time(tracked):
     seen = tracked[1]["late"].main_stream.measured()
     assert len(seen) == 30 and not seen[:5].any() and seen[25:].all()
 
 
+@pytest.mark.slow
 def test_bad_files_are_named_and_do_not_stop_the_others(tracked):
     result, takes = tracked
     assert result.returncode == 1 and "Traceback" not in result.stderr
@@ -89,6 +94,7 @@ def test_a_picture_becomes_one_row(tmp_path):
     assert "tongueOut" not in row.dtype.names and [path.name for path in tmp_path.iterdir()] == ["still.csv"]
 
 
+@pytest.mark.slow
 def test_it_stays_on_the_chosen_face_while_that_is_covered(tmp_path):
     graph = (
         "[0]crop=360:360,drawbox=c=gray:t=fill:enable='between(n,10,19)'[chosen];"
@@ -114,8 +120,8 @@ def test_cancelling_keeps_what_was_tracked(tmp_path):
 
 def test_footage_lines_up_with_the_bake(blender, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    silent = clip(tmp_path / "silent.mp4", "drawbox=c=gray:t=fill:enable='lt(n,6)'", 0, 24)
-    video = ffmpeg("-i", silent, "-f", "lavfi", "-i", "sine=d=1", tmp_path / "line.mp4")
+    silent = clip(tmp_path / "silent.mp4", "drawbox=c=gray:t=fill:enable='lt(n,6)'", 0, 24, "-preset", "ultrafast")
+    video = ffmpeg("-i", silent, "-f", "lavfi", "-i", "sine=d=1", "-c:v", "copy", tmp_path / "line.mp4")
     performer = api.add_sample_character()
     blender.context.scene.render.fps, performer.start_frame = 60, 11
     with pytest.raises(RuntimeError, match="Download Face Model"):
