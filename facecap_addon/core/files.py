@@ -19,9 +19,8 @@ _LONGEST_STEM = 60
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if all goes well."""
+    refuse_replacing_take(path)
     with about_file(path):
-        if path.suffix.lower() == ".take" and path.exists():
-            raise FaceCapError("This is a take, and takes are never overwritten. Choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".facecap-", dir=path.parent) as folder:
             scratch = Path(folder).absolute() / path.name
@@ -52,9 +51,20 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
         raise FaceCapError(f"{output}: This is an input, and those are never overwritten. Choose another name")
 
 
+def refuse_replacing_take(output: Path) -> None:
+    if output.suffix.lower() == ".take" and exists(output):
+        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
+
+
 def safe_stem(text: str) -> str:
     """Any text as a file name that every system accepts."""
     return _UNSAFE_IN_NAMES.sub("_", text)[:_LONGEST_STEM].strip(" .") or "Take"
+
+
+def free_name(stem: Path, suffix: str = "") -> Path:
+    """`stem` and `suffix` together, numbered if that exists."""
+    plain = stem.with_name(stem.name + suffix)
+    return next_numbered(stem.parent, stem.name, suffix) if exists(plain) else plain
 
 
 def next_numbered(folder: Path, stem: str, suffix: str, taken: Container[Path] = ()) -> Path:
