@@ -9,6 +9,9 @@ from hypothesis import settings
 os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="facecap-tests-")
 os.environ["XDG_DATA_HOME"] = os.environ["BLENDER_USER_RESOURCES"]
 
+# The workers have a core each, and idle BLAS threads spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

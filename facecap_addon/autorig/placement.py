@@ -17,7 +17,8 @@ from .surface import Surface
 from .view import View
 
 NOT_A_HEAD = (
-    "No face was found on this mesh. Choose a head; if it is one, click its feature points, or give --landmarks"
+    "No face was found on this mesh. If it is a head, set it upright and square to an axis, install the face model "
+    "(`facecap model`), click its feature points in Blender, or give --landmarks"
 )
 _SYMMETRIC_WITHIN = 1.5
 

@@ -12,7 +12,7 @@ from ..core.errors import FaceCapError
 from ..core.files import exists, next_numbered
 from ..core.network import local_addresses
 from ..core.people import SUBJECTS
-from ..core.status import NO_FACE
+from ..core.status import NO_FACE, Status
 from ..core.streams import BODY
 from ..core.take import Take
 from ..formats import take_file
@@ -51,21 +51,24 @@ def record_take(
         connection.record(raw, now(), seconds, {"corrections": asdict(corrections)}, subject)
         where = f"on {' or '.join(local_addresses(settings.bind))}, port {connection.settings.port}"
         banner = f"Listening {where if SOURCES[settings.name].is_app else f'to {settings.name}'}"
-        _follow(connection, lambda: on_ready(banner), on_status)
+        telling = _follow(connection, lambda: on_ready(banner), on_status)
     problem = str(connection.status) if connection.status.fatal else connection.finished[raw]
     if problem and not exists(raw):
         raise FaceCapError(problem)
     take = read_recording(raw)
     if take is None:
         whose = f" from the subject '{subject}'" if subject else ""
-        raise FaceCapError(problem or f"{output}: Nothing was recorded{whose}. {connection.status}")
+        raise FaceCapError(problem or f"{output}: Nothing was recorded{whose}. {telling}")
     if not any(stream.measured().any() for stream in take.streams.values()):
         raw.unlink()
         raise FaceCapError(f"{output}: Nothing was recorded. {_NOBODY if BODY in take.streams else NO_FACE}")
     if problem:
         raise FaceCapError(f"{problem}. What was recorded is in {raw}")
     if not is_raw:
-        write_take(take, output)
+        try:
+            write_take(take, output)
+        except FaceCapError as error:
+            raise FaceCapError(f"{error}. What was recorded is in {raw}") from error
         raw.unlink()
         if video.exists() and not output.with_suffix(video.suffix).exists():
             video.rename(output.with_suffix(video.suffix))
@@ -116,18 +119,21 @@ def serve_bridge(
         raise FaceCapError(str(connection.status))
 
 
-def _follow(connection: Connection, on_ready: Callable[[], None], on_status: Tell) -> None:
-    told = LAUNCHING
+def _follow(connection: Connection, on_ready: Callable[[], None], on_status: Tell) -> Status:
+    """Returns the status that says most about how it went: packets of the wrong kind say more than later silence."""
+    told = telling = LAUNCHING
     with suppress(KeyboardInterrupt):
         while True:
             sleep(0.01)
             connection.poll()
             if connection.status.fatal:
-                return
+                break
             if connection.status != told:
                 if told == LAUNCHING:
                     on_ready()
                 told = connection.status
                 on_status(str(told))
+                telling = telling if telling.code.startswith("wrong_") and told.code == "nothing_arriving" else told
             if connection.finished or (connection.status.code == "ended" and connection.recordings):
-                return
+                break
+    return telling

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from .. import api
 from ..capture.mesh_solving import solving_features, solving_take
-from ..core.errors import FaceCapError, about_file
-from ..core.files import refuse_overwriting
+from ..core.errors import about_file
+from ..core.files import refuse_overwriting, refuse_replacing_take
 from ..core.progress import finish
 from ..formats import obj_folders
 from ..formats.convert import tuned_writer
@@ -21,8 +21,7 @@ def solve(options: Namespace) -> None:
     """Solve a mesh sequence for weights and the head's pose."""
     path, output = options.sequence, options.output
     refuse_overwriting(output, filter(None, [path, options.rig]))
-    if output.suffix.lower() == ".take" and output.exists():
-        raise FaceCapError(f"{output}: This is a take, and takes are never overwritten. Choose another name")
+    refuse_replacing_take(output)
     write = tuned_writer(output, options.calibration or "none", options.smoothing or 0)
     take = finish(reading_take(path, ReadOptions(options.fps)), Percent())
     with about_file(path):

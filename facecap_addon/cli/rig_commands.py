@@ -36,8 +36,10 @@ def autorig(options: Namespace) -> None:
     suffix = _suffix_of(options.output, _RIGS)
     files = {name: getattr(options, name) for name in ("landmarks", "donor", "library", "model")}
     refuse_overwriting(options.output, filter(None, [*files.values(), None if suffix == ".blend" else options.head]))
-    if options.save_landmarks and options.save_landmarks.suffix.lower() != ".json":
-        raise FaceCapError(f"{options.save_landmarks}: Feature points are saved as JSON. End the name with .json")
+    if options.save_landmarks:
+        refuse_overwriting(options.save_landmarks, filter(None, [options.library]))
+        if options.save_landmarks.suffix.lower() != ".json":
+            raise FaceCapError(f"{options.save_landmarks}: Feature points are saved as JSON. End the name with .json")
     with quiet_blender():
         progress(f"Opening {options.head}")
         api.active_performer()  # Loads Blender, or says why it cannot.

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from . import rotations
-from .channels import SIDES as SIDES
-from .channels import opposite
+from .channels import SIDES, opposite
 from .streams import Floats
 
 _LIMBS = (("Chest", "Shoulder", "UpperArm", "LowerArm", "Hand"), ("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"))

@@ -110,3 +110,9 @@ def join(parts: Sequence[Stream]) -> Stream:
     times = np.concatenate([part.times for part in parts])
     values = np.concatenate([part.select(channels).values for part in parts])
     return replace(parts[0], channels=channels, times=times, values=values)
+
+
+def tail(parts: Sequence[Stream], count: int) -> Stream:
+    """The last `count` samples of some parts."""
+    stream = join(parts[-count:])
+    return stream if len(stream) <= count else stream.rows(slice(-count, None))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.errors import FaceCapError
 
-VIDEOS = (".mov", ".mp4", ".mkv", ".avi", ".webm")
+VIDEOS = (".mov", ".mp4", ".mkv", ".avi", ".webm", ".m4v")
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 USUAL_RATE = 30
 MAX_FRAMES = 500_000

@@ -160,7 +160,7 @@ class Table:
 
     def _bad_cell(self, row: int, column: int) -> FaceCapError:
         found = self.cells(row)[column][:40]
-        return self.error_at(row, f"has '{found}' under {self.header[column]}. Put a number there, or empty the cell")
+        return self.error_at(row, f"has '{found}' under {self.header[column]}. Put a number there, or remove the row")
 
     def check_times(self, times: Floats) -> Floats:
         """Times must not fall. Rows that repeat a time are dropped later, with a warning here."""

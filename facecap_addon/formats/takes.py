@@ -30,7 +30,7 @@ from . import (
 from .bundles import Bundle, Member, find_bundle
 from .documents import as_finished, to_json
 from .reading import ReadOptions, TakeInput
-from .sequences import numbered_files
+from .sequences import PICTURES, VIDEOS, numbered_files
 
 Writer = Callable[[Take, Path], None]
 
@@ -87,6 +87,8 @@ def _read(member: Member, options: ReadOptions) -> Take:
         raise FaceCapError("It is empty. Record, export or copy the take again")
     if look_alike := _LOOK_ALIKES.get(member.name.name.lower()):
         raise FaceCapError(f"{look_alike}. Choose its folder, or the .csv that is named after the take")
+    if member.name.suffix.lower() in (*VIDEOS, *PICTURES):
+        raise FaceCapError("This is footage. Make a take of it first, with `facecap track` or Track Video")
     known = ", ".join(reader.NAME for reader in (*READERS, mesh_plists, obj_folders))
     raise FaceCapError(f"This is not a take that FaceCap knows. Choose one of these, with text in UTF-8: {known}")
 

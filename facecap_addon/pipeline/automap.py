@@ -15,6 +15,11 @@ from .mapping import Kind, Row
 
 _NUMBERING = re.compile(r"[ _-]\d+$")
 
+_NO_TARGETS = (
+    "Nothing was found to move the face. For a head without keys, use Generate Shape Keys or `facecap autorig`"
+)
+_NO_HEAD = "No bone or object is called Head, so the head will not turn. Choose one under Head and Eyes"
+
 
 class Holder(NamedTuple):
     """A mesh's keys, or one object's or bone's properties."""
@@ -38,18 +43,21 @@ class AutoMapReport:
     unused_channels: tuple[str, ...]
     """ARKit channels that move nothing."""
     body_bones: int = 0
+    has_head: bool = True
 
     def lines(self) -> list[str]:
         families = f" ({', '.join(self.families)})" if self.families else ""
+        targets = len(self.matched) + len(self.approximated)
         lists = {
             "Approximated": self.approximated,
             "Left alone, not to move twice": self.redundant,
             "Unmatched": self.unmatched_keys,
-            "Channels with nothing to drive": self.unused_channels,
+            "Channels with nothing to drive": self.unused_channels if targets else (),
         }
-        summary = f"Mapped {len(self.matched) + len(self.approximated)} targets{families}"
+        summary = f"Mapped {targets} target{'s' * (targets != 1)}{families}"
         summary += f" and {self.body_bones} body bones" if self.body_bones else ""
-        return [summary, *(f"{title}: {', '.join(names)}" for title, names in lists.items() if names)]
+        lacks = [_NO_TARGETS] * (not targets) + [_NO_HEAD] * (not self.has_head)
+        return [summary, *(f"{title}: {', '.join(names)}" for title, names in lists.items() if names), *lacks]
 
     def __str__(self) -> str:
         return f"{self.lines()[0]}: {len(self.approximated)} approximated, {len(self.unmatched_keys)} keys unmatched"

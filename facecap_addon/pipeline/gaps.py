@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.streams import Floats, Stream
-from ..core.take import Take, find_gaps
+from ..core.take import find_gaps
 from ..core.vectors import ramp
 
 LONGEST_BRIDGE = 0.5
@@ -12,12 +12,8 @@ EASE_SECONDS = 0.5
 RETURN_SECONDS = 0.25
 
 
-def long_gaps(take: Take) -> Floats:
+def long_gaps(stream: Stream) -> Floats:
     """(gaps, 2): the start and end, in the take's seconds, of each gap that is too long to bridge."""
-    return long_gaps_of(take.main_stream)
-
-
-def long_gaps_of(stream: Stream) -> Floats:
     gaps = find_gaps(stream)
     return gaps[gaps[:, 1] - gaps[:, 0] > LONGEST_BRIDGE]
 

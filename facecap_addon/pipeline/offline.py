@@ -11,7 +11,7 @@ from ..core.take import Take, make_take
 from ..core.vocabularies import mirrored
 from .adapter import adapt
 from .calibrator import FaceCalibrator, HeadCalibrator
-from .gaps import long_gaps_of, rest_in_gaps
+from .gaps import long_gaps, rest_in_gaps
 from .gaze import GazeHold, channels_meaning
 from .live import has_turn, measured_turns
 from .performance import Performance, Tuning
@@ -60,7 +60,7 @@ def _face(raw: Stream, tuning: Tuning, times: Floats) -> Stream | None:
         if tuning.holds_gaze:
             values = GazeHold(known.channels).whole(known.times, values)
         resampled = resample(times, known.times, values, _closing_directions(known.channels))
-        values = rest_in_gaps(resampled, times, long_gaps_of(raw), known.times, values, np.zeros(1))
+        values = rest_in_gaps(resampled, times, long_gaps(raw), known.times, values, np.zeros(1))
     face = replace(known, times=times, values=values)
     return adapt(mirrored(face) if tuning.mirror else face)
 
@@ -83,7 +83,7 @@ def _head(raw: Stream, tuning: Tuning, times: Floats) -> Floats | None:
     else:
         turns = without_spikes(known_times, turns, least=_LEAST_HEAD_SPIKE) if tuning.remove_spikes else turns
         turns = smooth(known_times, turns, tuning.smoothing_of(["head"]), _LEAST_HEAD_NOISE)
-        gaps = long_gaps_of(replace(raw, values=np.where(has_turn(raw)[:, np.newaxis], raw.values, np.nan)))
+        gaps = long_gaps(replace(raw, values=np.where(has_turn(raw)[:, np.newaxis], raw.values, np.nan)))
         # Of a rotation's two quaternions, the one that is nearer to the take's.
         rest = np.copysign(rotations.IDENTITY, turns[:, 0].sum())
         turns = rest_in_gaps(resample(times, known_times, turns, np.zeros(4)), times, gaps, known_times, turns, rest)

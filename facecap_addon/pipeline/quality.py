@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.streams import FACE, Floats
+from ..core.joints import STATE, TRACKED
+from ..core.streams import BODY, FACE, Floats, Stream
 from ..core.take import Take, find_gaps
 from .calibration import Traits, exceeds_noise
 from .gaps import LONGEST_BRIDGE
@@ -15,6 +16,7 @@ from .noise import noise_level
 _VISIBLE_JITTER = 0.01
 _LEAST_MOTION = 0.02
 _CEILING, _SATURATED_SHARE = 0.995, 0.02
+_USUAL_GUESSES = 0.05
 _MOST_NAMES = 6
 
 
@@ -30,6 +32,8 @@ class QualityReport:
     """Channels that spend time pressed against the end of their scale."""
     noise_only: list[str]
     """Channels that move, but no further than their noise."""
+    guessed: float = 0.0
+    """The share of a body's joints that the sensor did not see."""
 
     def lines(self) -> list[str]:
         lines = []
@@ -39,6 +43,8 @@ class QualityReport:
             if lengths.max() > LONGEST_BRIDGE:
                 start = self.gaps[lengths.argmax(), 0]
                 lines.append(f"The longest gap, {lengths.max():.1f} s from {start:.1f} s on, may need a retake")
+        if self.guessed > _USUAL_GUESSES:
+            lines.append(f"{self.guessed:.0%} of the body's joints were hidden or guessed. Keep the whole body in view")
         shaky = [name for name, jitter in self.jitter.items() if jitter > _VISIBLE_JITTER]
         findings = {
             "Shaky, may need more smoothing": sorted(shaky, key=lambda name: -self.jitter[name]),
@@ -47,7 +53,9 @@ class QualityReport:
             "Only noise, so not amplified": self.noise_only,
         }
         lines += [f"{finding}: {_listed(names)}" for finding, names in findings.items() if names]
-        return lines or ["No gaps, jitter or faulty channels"]
+        return lines or [
+            "No gaps, jitter or faulty channels" if self.jitter else "No gaps. Jitter is measured only on faces"
+        ]
 
 
 def assess(take: Take) -> QualityReport:
@@ -63,7 +71,16 @@ def assess(take: Take) -> QualityReport:
             saturated.append(channel)
         elif _is_only_noise(channel, values):
             noise_only.append(channel)
-    return QualityReport(find_gaps(take.main_stream), jitter, dead, saturated, noise_only)
+    body = take.streams.get(BODY)
+    seen = guessed_shares(body)[body.measured()] if body else np.empty(0)
+    return QualityReport(
+        find_gaps(take.main_stream), jitter, dead, saturated, noise_only, seen.sum() / (len(seen) or 1)
+    )
+
+
+def guessed_shares(body: Stream) -> Floats:
+    """(samples,): of the joints, those that were not tracked."""
+    return np.asarray((body.values[..., STATE] != TRACKED).mean(axis=1))
 
 
 def _is_only_noise(channel: str, values: Floats) -> bool:

@@ -65,7 +65,7 @@ def found_mapping(character: Character, before: RigMapping) -> tuple[RigMapping,
         report = replace(report, unused_channels=tuple(c for c in report.unused_channels if "eyeLook" not in c))
 
     bones = map_body(character.armature)
-    report = replace(report, body_bones=len(bones))
+    report = replace(report, body_bones=len(bones), has_head=bool(joints["head"].object))
     return replace(before, rows=rows, poses=poses, bones=bones, **joints), report  # type: ignore[arg-type]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from bpy.types import Object
 
 from ..core import rotations
-from ..core.humanoid import BONES, SIDES, with_head
+from ..core.channels import SIDES
+from ..core.humanoid import BONES, with_head
 from ..core.streams import Floats
 from ..pipeline.body_bones import finger_bones
 from ..pipeline.mapping import RigMapping

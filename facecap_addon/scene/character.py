@@ -71,6 +71,15 @@ def coordinates(vertices: Any) -> Floats:
     return points
 
 
+def key_moves(mesh: Any, block: Any) -> Floats:
+    """(vertices, 3), local: what a shape key does at full strength, within its vertex group."""
+    offsets = coordinates(block.data) - coordinates(block.relative_key.data)
+    if group := mesh.vertex_groups.get(block.vertex_group):
+        shares = [sum(own.weight for own in vertex.groups if own.group == group.index) for vertex in mesh.data.vertices]
+        offsets *= np.array(shares, np.float32)[:, np.newaxis]
+    return offsets
+
+
 def animation_owners(character: Character) -> list[Any]:
     """Everything of the character's that a bake may animate."""
     data = [part.data for part in character.objects if part.data]

@@ -11,6 +11,7 @@ from bpy.types import Scene
 from mathutils import Matrix
 
 from ..core.errors import FaceCapError
+from ..core.vectors import FROM_Y_UP
 from ..formats import glb
 from .actions import play
 from .axes import facing, is_mirrored, rest_matrix
@@ -98,7 +99,7 @@ def _y_up_twin(scene: Scene, armature: Any) -> Iterator[tuple[Any, float]]:
     world = rest_matrix(armature)
     scale = float(np.cbrt(abs(np.linalg.det(world))))
     placing = np.eye(4)
-    placing[:3] = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]) @ facing(armature).T @ world[:3] / scale
+    placing[:3] = FROM_Y_UP @ facing(armature).T @ world[:3] / scale
     placing[[0, 2], 3] = 0
     placing[0] *= -1 if is_mirrored(armature) else 1  # Bones cannot be mirrored, so the twin is not.
     twin = armature.copy()

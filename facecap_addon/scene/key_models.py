@@ -11,7 +11,7 @@ from ..core.streams import Floats, Indices
 from ..solve.face.model import FaceModel, channels_for_keys
 from ..solve.rigid import nearest_square
 from .axes import rest_matrix
-from .character import coordinates, key_names
+from .character import coordinates, key_moves, key_names
 from .face_rig.meshes import rest_points, triangles_of
 from .targets import is_driven
 
@@ -39,7 +39,7 @@ def model_among(objects: Iterable[Any], count: int) -> FaceModel:
         if WEIGHT_NAMES.get(block.name) or not is_driven(keys, block.path_from_id("value"))
     ] or keys.key_blocks[1:]
     axes = _squared(rest_matrix(mesh)[:3, :3]).T
-    shapes = np.array([_offsets(mesh, block) @ axes for block in blocks], np.float32)
+    shapes = np.array([key_moves(mesh, block) @ axes for block in blocks], np.float32)
     names = channels_for_keys(block.name for block in blocks)
     kept, rows = _unsplit(mesh) if len(mesh.data.vertices) > count else (np.arange(count), np.arange(count))
     return FaceModel(rest_points(mesh)[kept] @ axes, rows[triangles_of(mesh.data)], names, shapes[:, kept])
@@ -63,11 +63,3 @@ def _squared(matrix: Floats) -> Floats:
     left, _, right = np.linalg.svd(matrix)
     turn = left @ right * np.sign(np.linalg.det(left @ right))
     return nearest_square(turn) @ turn.T @ matrix
-
-
-def _offsets(mesh: Any, block: Any) -> Floats:
-    offsets = coordinates(block.data) - coordinates(block.relative_key.data)
-    if group := mesh.vertex_groups.get(block.vertex_group):
-        shares = [sum(own.weight for own in vertex.groups if own.group == group.index) for vertex in mesh.data.vertices]
-        offsets *= np.array(shares, np.float32)[:, np.newaxis]
-    return offsets

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.clock import now
 from ..core.humanoid import BodyMotion, mirrored
-from ..core.streams import BODY, HEAD, STANCE, Floats, Stream, join
+from ..core.streams import BODY, HEAD, STANCE, Floats, Stream, tail
 from ..solve.body.live import LiveBody
 from .properties import FaceCapPerformer as Performer
 
@@ -49,5 +49,5 @@ class FollowedBody:
 
 
 def _newest(streams: list[Stream], name: str) -> Stream | None:
-    parts = [stream for stream in streams if stream.name == name][-_CATCH_UP_SAMPLES:]
-    return join(parts).rows(slice(-_CATCH_UP_SAMPLES, None)) if parts else None
+    parts = [stream for stream in streams if stream.name == name]
+    return tail(parts, _CATCH_UP_SAMPLES) if parts else None

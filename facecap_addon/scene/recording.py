@@ -40,9 +40,9 @@ def _start_take(performer: Performer, session: Session, pressed_at: float, *, to
     stem = f"{settings.slate}_{performer.name}" if together else settings.slate
     folder = takes_folder(scene).resolve()
     with about_file(folder):
-        # A body's take may have outlived its face's.
-        faces = {body.with_stem(body.stem.removesuffix(_BODY)) for body in folder.glob(f"*{_BODY}{take_file.SUFFIX}")}
-    path = next_numbered(folder, stem, take_file.SUFFIX, faces)
+        # A body's take or a video may have outlived the take of its number.
+        taken = {folder / (other.stem.removesuffix(_BODY) + take_file.SUFFIX) for other in folder.glob("*")}
+    path = next_numbered(folder, stem, take_file.SUFFIX, taken)
     meta = {
         "performer": performer.name,
         "calibration": to_json(calibration_of(performer)),

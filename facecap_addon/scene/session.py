@@ -10,7 +10,7 @@ from ..capture.recorder import Recording
 from ..core.clock import now
 from ..core.errors import FaceCapError
 from ..core.status import NO_FACE, Status
-from ..core.streams import BODY, FACE, HEAD, PREVIEW, Floats, Stream, join
+from ..core.streams import BODY, FACE, HEAD, PREVIEW, Floats, Stream, tail
 from ..pipeline.live import LiveStages
 from ..pipeline.performance import Performance
 from . import revision
@@ -146,10 +146,10 @@ class Session:
         if parts := self._fresh(streams, FACE):
             self.newest = parts[-1]
             self._note_arrivals(parts)
-            if finished := self._stages.face(_tail(parts)):
+            if finished := self._stages.face(tail(parts, _CATCH_UP_SAMPLES)):
                 face = finished if len(finished) == 1 else finished.rows(slice(-1, None))
         parts = self._fresh(streams, HEAD)
-        if parts and (turns := self._stages.head(_tail(parts))) is not None:
+        if parts and (turns := self._stages.head(tail(parts, _CATCH_UP_SAMPLES))) is not None:
             head = turns[-1:]
         if (moved := self.body.advance(body_streams)) and len(self.feeds) == 1 and self.newest is None:
             self._note_arrivals([stream for stream in body_streams if stream.name == BODY])
@@ -189,8 +189,3 @@ class Session:
     def _note_problem(self, problem: str) -> None:
         message, _, remedy = problem.partition(". ")
         self.problem = Status("problem", message, remedy)
-
-
-def _tail(parts: list[Stream]) -> Stream:
-    stream = join(parts[-_CATCH_UP_SAMPLES:])
-    return stream if len(stream) <= _CATCH_UP_SAMPLES else stream.rows(slice(-_CATCH_UP_SAMPLES, None))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.streams import Floats
+from ..core.vectors import ramp
 from ..pipeline.reduction import needed_keys
 from .actions import LINEAR, Curve, add_curve
 from .tracks import Track, present_value
@@ -28,7 +29,7 @@ def splice(container: Any, track: Track, first: int, tolerance: float, blend: in
     if always_blend or any(end > last for _, end in ranges):
         share = np.minimum(share, np.arange(count)[::-1] / blend if blend else 1)
     edges = np.flatnonzero(share < 1)
-    eased = (share * share * (3 - 2 * share))[edges]
+    eased = ramp(share[edges], 0, 1)
 
     values = track.values.copy()
     for index, (fcurve, still) in enumerate(zip(old, present_value(track.owner, track.path), strict=True)):

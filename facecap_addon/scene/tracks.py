@@ -14,7 +14,7 @@ from ..core.regions import REGIONS
 from ..core.streams import BODY, FACE, Floats, Indices
 from ..core.take import Take
 from ..formats.documents import chosen_calibration, own_calibration
-from ..pipeline.gaps import long_gaps, long_gaps_of
+from ..pipeline.gaps import long_gaps
 from ..pipeline.offline import frame_times, perform
 from ..pipeline.performance import Performance, Tuning
 from ..pipeline.reduction import needed_keys
@@ -31,6 +31,7 @@ from .takes import body_take_of, load_take
 from .targets import property_path
 
 NO_BODY_BONES = "The body has no bones to move. Choose a character with a skeleton, or fill in Mapping > Body Bones"
+NO_BODY_SEEN = "No body was ever tracked, so only the face and the head move. Step back to be seen whole"
 _RADIANS_PER_TOLERANCE = 0.17
 """A tolerance of 0.01 allows a tenth of a degree on each axis."""
 
@@ -96,12 +97,14 @@ def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None 
     times = times[skipped : max(len(times) - round(entry.trim_end * fps), skipped + 1)]
     first = performer.start_frame + entry.offset + (skipped if entry.follows_timeline else 0)
     performance = perform(take, tuning_for(performer, take, calibration), times)
-    gaps = {BODY if take.main_stream.name == BODY else FACE: long_gaps(take)}
+    gaps = {BODY if take.main_stream.name == BODY else FACE: long_gaps(take.main_stream)}
     warnings = [*take.warnings, *(f"{partner.name}: {warning}" for warning in body_take.warnings if partner)]
-    if BODY in body_take.streams and any(bone.bone for bone in performer.bones):
+    if BODY in body_take.streams and not body_take.streams[BODY].measured().any() and performance.frames:
+        warnings.append(NO_BODY_SEEN)
+    elif BODY in body_take.streams and any(bone.bone for bone in performer.bones):
         head = performance.head if face_owns_head(performer, is_apart=partner is not None) else None
         performance = Performance(performance.face, head, _solved(performer, body_take, times - lag))
-        gaps[BODY] = long_gaps_of(body_take.streams[BODY]) + lag
+        gaps[BODY] = long_gaps(body_take.streams[BODY]) + lag
     elif partner or take.main_stream.name == BODY:
         warnings.append(NO_BODY_BONES)
     return Placed(take, performance, first, first - times[0] * fps, gaps, warnings)

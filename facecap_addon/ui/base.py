@@ -69,6 +69,11 @@ class FaceCapOperator(Operator):
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
+    def ask_for_file(self, context: Context) -> Any:
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
             self.report({"WARNING"}, warning)
@@ -102,10 +107,8 @@ class FileOperator(PerformerOperator):
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Any:
-        assert context.window_manager
         self.filepath = self.filepath or self.default_name
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask_for_file(context)
 
 
 def hidden_text(default: str) -> Any:

@@ -17,7 +17,7 @@ from .base import FaceCapOperator, hidden_text, performer_or_new
 from .long_work import FilesOperator, LongOperator, shows_progress
 from .widgets import paragraph
 
-_VIDEOS = (*VIDEOS, ".m4v", ".gif")
+_VIDEOS = (*VIDEOS, ".gif")
 
 
 class FACECAP_OT_track(FilesOperator):
@@ -84,9 +84,7 @@ class FACECAP_OT_choose_model(FaceCapOperator):
     filter_glob: hidden_text("*.task")
 
     def invoke(self, context: Context, event: Event) -> Any:
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask_for_file(context)
 
     def act(self, context: Context) -> str:
         installation.install_face_model(blender_path(self.filepath))

@@ -81,7 +81,23 @@ class LongOperator(FaceCapOperator):
         redraw("UI")
 
 
-class FilesOperator(LongOperator):
+class LongFileOperator(LongOperator):
+    """Asks for a file or folder, then shows its progress."""
+
+    @property
+    def is_given(self) -> bool:
+        return False
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self._is_interactive = True
+        return self.start(context) if self.is_given else self.ask_for_file(context)
+
+    def execute(self, context: Context) -> Any:
+        """The file browser ends here, too."""
+        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
+
+
+class FilesOperator(LongFileOperator):
     """Works on the files that were dropped on Blender or are chosen in its browser, or else on their folder."""
 
     bl_options = {"UNDO"}
@@ -94,17 +110,9 @@ class FilesOperator(LongOperator):
         chosen = [blender_path(self.directory) / file.name for file in self.files if file.name]
         return chosen or [blender_path(self.filepath or self.directory)]
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        self._is_interactive = True
-        if self.directory or self.filepath:
-            return self.start(context)
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> Any:
-        """The file browser ends here, too."""
-        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
+    @property
+    def is_given(self) -> bool:
+        return bool(self.directory or self.filepath)
 
 
 class FACECAP_OT_cancel(FaceCapOperator):

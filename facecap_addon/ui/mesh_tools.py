@@ -3,7 +3,7 @@
 from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, UILayout
+from bpy.types import Context, UILayout
 
 from ..core.errors import FaceCapError
 from ..core.progress import Steps
@@ -12,27 +12,14 @@ from ..scene import features, mesh_takes, takes
 from ..scene.performers import active_item, blender_path
 from ..scene.properties import FaceCapPerformer as Performer
 from .base import performer_or_new
-from .long_work import LongOperator, shows_progress
+from .long_work import LongFileOperator, LongOperator, shows_progress
 from .take_operators import TakeOperator
 from .widgets import Subpanel, paragraph
 
 _MOST_PICKED = 20
 
 
-class _LongFileOperator(LongOperator):
-    """Asks for a file or folder, then shows its progress."""
-
-    def invoke(self, context: Context, event: Event) -> Any:
-        assert context.window_manager
-        self._is_interactive = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> Any:
-        return self.start(context) if getattr(self, "_is_interactive", False) else super().execute(context)
-
-
-class FACECAP_OT_import_meshes(_LongFileOperator):
+class FACECAP_OT_import_meshes(LongFileOperator):
     bl_idname = "facecap.import_meshes"
     bl_label = "Import Mesh Sequence"
     bl_description = (
@@ -62,7 +49,7 @@ class FACECAP_OT_play_mesh(TakeOperator):
         return f"Added {mesh_takes.play_mesh(self.performer, takes.require_take(self.performer)).name}"
 
 
-class FACECAP_OT_export_meshes(_LongFileOperator, TakeOperator):
+class FACECAP_OT_export_meshes(LongFileOperator, TakeOperator):
     bl_idname = "facecap.export_meshes"
     bl_label = "Export OBJs"
     bl_description = "Write each frame of the selected take's mesh into a new or empty folder"

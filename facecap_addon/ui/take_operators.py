@@ -71,9 +71,7 @@ class FACECAP_OT_find_takes(TakeOperator):
     directory: StringProperty(subtype="DIR_PATH")
 
     def invoke(self, context: Context, event: Event) -> Any:
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask_for_file(context)
 
     def act(self, context: Context) -> None:
         missing = take_files.find_missing_takes(self.performer, self.directory)

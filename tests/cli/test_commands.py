@@ -6,10 +6,12 @@ import pytest
 
 from facecap_addon import api
 from facecap_addon.cli import main
+from facecap_addon.core.streams import BODY
+from facecap_addon.core.take import make_take
 from facecap_addon.formats.takes import write_take
 from facecap_addon.sources.synthetic import synthetic_take
 from tests.rigs import NECK_AND_HEAD, effects, make_armature, make_mesh, vertices
-from tests.support import facecap, listening, read_csv, write_csv
+from tests.support import facecap, listening, read_csv, shared_file, write_csv
 
 
 @pytest.fixture
@@ -92,6 +94,7 @@ def test_record_a_replay(tmp_path, take):
         ("record --source bridge --seconds 1 -o {folder}/out.take", "No bridge address"),
         ("record --source replay --take {take} --vertices -o {folder}/out.csv", "holds no mesh"),
         ("record --source bridge --loop -o {folder}/out.take", "no use for --loop"),
+        ("autorig {take} -o {folder}/out.fbx --library {take} --save-landmarks {take}", "never overwritten"),
     ],
 )
 def test_failures_are_short_and_write_nothing(tmp_path, take, arguments, message):
@@ -112,3 +115,26 @@ def test_a_face_option_on_a_body_is_not_passed_over_in_silence(tmp_path):
     write_take(synthetic_take(with_body=True), take := tmp_path / "body.take")
     assert api.convert_take(take, tmp_path / "plain.bvh", fps=2) == []
     assert "did not change this body" in api.convert_take(take, tmp_path / "swapped.bvh", fps=2, swap_sides=True)[0]
+
+
+def test_footage_is_sent_to_the_tracker(tmp_path):
+    (tmp_path / "shot.mp4").write_bytes(bytes(range(256)))
+    with pytest.raises(api.FaceCapError, match="facecap track"):
+        api.take_info(tmp_path / "shot.mp4")
+
+
+def test_a_recording_that_cannot_be_converted_is_kept_and_named(tmp_path, capfd):
+    write_take(make_take([synthetic_take(with_body=True).streams[BODY]]), take := tmp_path / "body.take")
+    assert main(f"record --source replay --take {take} --seconds 2 -o {tmp_path}/out.csv".split()) == 1
+    assert f"What was recorded is in {tmp_path / 'out_001.take'}" in capfd.readouterr().err
+    assert api.take_info(tmp_path / "out_001.take").streams == [BODY]
+
+
+def test_a_bodys_report_tells_of_hidden_joints(tmp_path):
+    main(["info", str(shared_file("kinect-body/kimore_no_header.csv")), "--report", str(tmp_path / "body.html")])
+    assert re.search(r"1\d% of the body.*<h2>Joints hidden", (tmp_path / "body.html").read_text(), re.DOTALL)
+
+
+def test_auto_map_says_what_a_character_lacks(blender):
+    assert "will not turn" in api.auto_map(api.add_performer(make_mesh(["jawOpen"]))).lines()[-1]
+    assert "facecap autorig" in api.auto_map(api.add_performer(make_armature(NECK_AND_HEAD))).lines()[-1]

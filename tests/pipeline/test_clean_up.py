@@ -91,7 +91,7 @@ def test_gaze_holds_through_a_blink(finish):
 def test_a_short_gap_is_bridged():
     raw = face(jawOpen=np.where(between(1, 1.3), np.nan, TIMES / 6))
     assert baked(raw).column("jawOpen") == pytest.approx(TIMES / 6, abs=0.02)
-    assert long_gaps(make_take([raw])).shape == (0, 2)
+    assert long_gaps(raw).shape == (0, 2)
 
 
 def test_a_long_gap_holds_then_eases_to_rest():
@@ -100,7 +100,7 @@ def test_a_long_gap_holds_then_eases_to_rest():
     take = make_take([face(jawOpen=np.where(lost, np.nan, 0.8)), head_stream(TIMES, turns)])
     result = perform(take, PLAIN, TIMES)
     jaw = result.face.column("jawOpen")
-    assert long_gaps(take).tolist() == [[1, 4]]
+    assert long_gaps(take.main_stream).tolist() == [[1, 4]]
     assert jaw[[115, 180, 240]] == pytest.approx([0.8, 0, 0.8], abs=1e-5)
     assert np.abs(np.diff(jaw)).max() < 0.1
     assert result.head[[115, 180]] == pytest.approx(np.array([turns[0], rotations.IDENTITY]), abs=1e-5)

@@ -9,6 +9,7 @@ from facecap_addon import api
 from facecap_addon.core.streams import BODY
 from facecap_addon.core.take import make_take
 from facecap_addon.formats.takes import write_take
+from facecap_addon.sources.synthetic import synthetic_take
 from tests.rigs import (
     NECK_AND_HEAD,
     bake_file,
@@ -16,6 +17,7 @@ from tests.rigs import (
     make_armature,
     make_mesh,
     raw_performer,
+    vertices,
     world_rotation,
 )
 from tests.support import shared_file, write_csv
@@ -93,3 +95,13 @@ def test_a_character_without_a_skeleton_says_why_the_body_is_left_out(tmp_path):
     assert "Body Bones" in warning
     with pytest.raises(api.FaceCapError, match="Body Bones"):
         bake_file(performer, tmp_path / "body.take")
+
+
+def test_a_face_is_baked_though_its_body_was_never_seen(blender, tmp_path):
+    take = synthetic_take(with_body=True)
+    take.streams[BODY].values[:] = np.nan
+    write_take(take, tmp_path / "close.take")
+    (warning,) = bake_file(api.add_sample_character(with_body=True), tmp_path / "close.take").warnings
+    face = blender.data.objects["Face"]
+    assert "No body was ever tracked" in warning
+    assert np.abs(vertices(face, 95) - vertices(face, 1)).max() > 0.005

@@ -206,11 +206,10 @@ def test_a_number_is_not_reused_while_its_body_take_is_there(performer, tmp_path
 
 
 def test_nobody_records_on_when_one_performers_take_cannot_be_made(blender, performer, tmp_path):
-    other = raw_performer(make_mesh(["jawOpen"], name="Other"))
+    with blender.context.temp_override(scene=blender.data.scenes.new("Elsewhere")):
+        other = raw_performer(make_mesh(["jawOpen"], name="Other"))
+    other.id_data.facecap.takes_folder = str(tmp_path / "held.csv")
     replay(other, tmp_path / "held.csv")
-    performers = blender.context.scene.facecap.performers
-    (tmp_path / "takes").mkdir()
-    (tmp_path / f"takes/Take_{other.name}_001.take").symlink_to(tmp_path / "gone/nowhere")
-    with pytest.raises(api.FaceCapError, match=other.name):
-        api.start_recording(*performers)
-    tick_until(lambda: not any(live.session_of(one).recording for one in performers))
+    with pytest.raises(api.FaceCapError, match=r"held\.csv"):
+        api.start_recording(performer, other)
+    tick_until(lambda: not live.session_of(performer).recording)

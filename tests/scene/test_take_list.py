@@ -107,4 +107,8 @@ def test_the_report_names_faults_and_keeps_names_as_text(blender, performer, tmp
     api.add_take(performer, path).name = "<b>"
     blender.ops.facecap.report_take(filepath=str(tmp_path / "a.html"))
     findings, plots = (tmp_path / "a.html").read_text().split("</ul>")
-    assert ("tongueOut" in findings, "<h1>&lt;b&gt;" in findings, plots.count("<path")) == (True, True, 4)
+    assert ("tongueOut" in findings, "<h1>&lt;b&gt;" in findings, plots.count('<path class="final" d="M')) == (
+        True,
+        True,
+        2,
+    )

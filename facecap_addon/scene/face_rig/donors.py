@@ -20,7 +20,7 @@ from ...core.names import WEIGHT_NAMES
 from ...core.progress import Steps, within
 from ...core.streams import Floats
 from ..axes import rest_matrix
-from ..character import Character, coordinates, find_character, key_names
+from ..character import Character, find_character, key_moves, key_names
 from ..performers import blender_path, current_scene
 from ..rig_files import import_character
 from .helper_keys import action_of, is_offset
@@ -65,11 +65,7 @@ def key_offsets(meshes: Meshes, keys: dict[Any, str]) -> Floats:
     offsets = np.zeros(meshes.points.shape, np.float32)
     for part in (part for part in meshes.parts if keys.get(part.mesh) in key_names(part.mesh)):
         block = part.mesh.data.shape_keys.key_blocks[keys[part.mesh]]
-        own = coordinates(block.data) - coordinates(block.relative_key.data)
-        if group := part.mesh.vertex_groups.get(block.vertex_group):
-            vertices = part.mesh.data.vertices
-            own *= np.array([[sum(g.weight for g in vertex.groups if g.group == group.index)] for vertex in vertices])
-        offsets[part.rows] = own @ part.matrix[:3, :3].T
+        offsets[part.rows] = key_moves(part.mesh, block) @ part.matrix[:3, :3].T
     return offsets
 
 

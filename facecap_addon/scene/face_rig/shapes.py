@@ -9,7 +9,7 @@ import numpy as np
 from ...autorig.actions import Action, Pose
 from ...autorig.library import OPENERS
 from ...autorig.points import INDEX, NAMES
-from ...autorig.rig import NO_EYEBALLS, FaceRig
+from ...autorig.rig import LEAST_MOVE, NO_EYEBALLS, FaceRig
 from ...core.streams import Floats
 from .helper_keys import AXES, in_between_name, offset_name
 from .keys import Shape
@@ -61,7 +61,7 @@ def action_shapes(rig: FaceRig, name: str, action: Action, mends: Sequence[Any],
     yield Shape(name, at(100))
     for percent in sorted(steps - {0, 100}):
         rest = at(percent) - at(100) * (percent / 100)
-        rest[np.abs(rest).max(axis=1) * rig.frame.scale < 0.01] = 0
+        rest[np.abs(rest).max(axis=1) * rig.frame.scale < LEAST_MOVE] = 0
         yield Shape(in_between_name(name, percent), rest)
 
 
