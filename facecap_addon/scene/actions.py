@@ -24,7 +24,8 @@ class Curve:
 
 def check_animatable(owner: Any) -> None:
     if owner.library:
-        raise FaceCapError(f"{owner.name} is linked from another file. Make it local, or make a library override")
+        what = f"The mesh data {owner.user.name}" if owner.id_type == "KEY" else owner.name
+        raise FaceCapError(f"{what} is linked from another file. Make that local, or give it a library override")
     if owner.animation_data and owner.animation_data.use_tweak_mode:
         raise FaceCapError(f"A strip of {owner.name} is being tweaked. Leave tweak mode in the NLA editor")
 
@@ -49,6 +50,13 @@ def active_container(owner: Any) -> Any:
 def active_curves(owner: Any) -> Any:
     container = active_container(owner)
     return container.fcurves if container else []
+
+
+def shares_its_curves(owner: Any) -> bool:
+    """As a duplicate does with its original."""
+    kin = (*bpy.data.objects, *bpy.data.shape_keys, *bpy.data.armatures, *bpy.data.meshes)
+    others = (other for other in kin if other != owner and active_action(other) == active_action(owner))
+    return any(active_container(other) == active_container(owner) for other in others)
 
 
 def all_curves(action: Any) -> list[Any]:

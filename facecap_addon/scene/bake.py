@@ -12,12 +12,20 @@ from ..core.progress import Progress, Steps, finish
 from ..core.regions import BAKED_REGIONS
 from ..core.streams import BODY, FACE
 from . import layers, live
-from .actions import active_action, active_container, active_curves, check_animatable, new_action, play
+from .actions import (
+    active_action,
+    active_container,
+    active_curves,
+    check_animatable,
+    new_action,
+    play,
+    shares_its_curves,
+)
 from .character import animation_owners
 from .mappings import require_character
 from .media import place_media, remove_media
 from .performers import scene_fps, scene_of
-from .problems import mapping_problems
+from .problems import character_problems, mapping_problems
 from .properties import FaceCapPerformer as Performer
 from .properties import FaceCapTake
 from .splice import splice
@@ -60,14 +68,12 @@ def baking(
 
     with live.suspended():
         if not is_retake and performer.destination != "CURRENT":
-            for owner in animation_owners(require_character(performer)):
-                layers.retire_earlier_bake(owner)
-                if performer.destination == "NEW":
-                    layers.retire_rival_body(owner, chosen)
+            _retire(performer, chosen, entry.name, first, last)
         scene.frame_end = max(scene.frame_end, last)
         actions = tuple(_write(performer, tracks, entry.name, first, is_retake) for tracks in by_owner.values())
 
-        warnings = [*placed.warnings, *mapping_problems(performer)]
+        warnings = [*placed.warnings, *mapping_problems(performer), *character_problems(performer)]
+        warnings += filter(None, map(layers.hindrance, by_owner, actions))
         if performer.use_media and not is_retake:
             remove_media(scene, performer.uid, (first, last) if performer.destination == "CURRENT" else None)
             warnings += place_media(scene, performer.uid, file_of(entry), placed)
@@ -85,6 +91,17 @@ def _frames(performer: Performer, placed: Placed) -> tuple[int, int]:
     return max(first, performer.punch_in), min(last, performer.punch_out)
 
 
+def _retire(performer: Performer, tracks: list[Track], take_name: str, first: int, last: int) -> None:
+    def is_another_shot(strip: Any) -> bool:
+        is_apart = strip.frame_end < first or strip.frame_start > last
+        return performer.destination == "NLA" and is_apart and strip.name != take_name
+
+    for owner in animation_owners(require_character(performer)):
+        layers.retire_earlier_bake(owner, keeps_body=not layers.has_body(tracks), keeps_strip=is_another_shot)
+        if performer.destination == "NEW":
+            layers.retire_rival_body(owner, tracks)
+
+
 def _write(performer: Performer, tracks: list[Track], take_name: str, first: int, is_retake: bool) -> Action:
     owner, paths = tracks[0].owner, {track.path for track in tracks}
     name, blend, is_punch = f"{take_name} {label_of(owner)}", performer.blend_frames, performer.use_punch
@@ -93,7 +110,7 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
     if splices and not as_strip:
         if active_container(owner) is None:
             play(owner, new_action(owner, name))
-        elif performer.destination == "NEW":
+        elif performer.destination == "NEW" or shares_its_curves(owner):
             play(owner, copy := active_action(owner).copy())
             copy.name, copy.use_fake_user = name, True
         for track in tracks:
@@ -101,7 +118,7 @@ def _write(performer: Performer, tracks: list[Track], take_name: str, first: int
         return active_action(owner)
 
     action = new_action(owner, name, (curve for track in tracks for curve in track.curves(first)))
-    layers.mark_as_baked(action)
+    layers.mark_as_baked(action, tracks)
     scene_end = scene_of(performer).frame_end
     if as_strip:
         layers.stack(owner, action, take_name, blend, scene_end, is_punch=is_punch)

@@ -1,7 +1,7 @@
 """Fits a bake in with the animation that is there already, through the NLA where both must play."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,12 +10,18 @@ from .tracks import Track, label_of, rest_value, set_value
 
 _BAKED_PATHS = "facecap_paths"
 """On an action that a bake made, as JSON. Other curves in it are the user's."""
+_HAS_BODY = "facecap_has_body"
 _CORRECTIONS = "facecap_corrections"
 _TRACK = "FaceCap"
 _TRANSFORMS = (".location", ".rotation_quaternion", ".rotation_euler", ".rotation_axis_angle", ".scale")
 
 
-def mark_as_baked(action: Any) -> None:
+def has_body(tracks: Iterable[Track]) -> bool:
+    return any(track.region == "body" for track in tracks)
+
+
+def mark_as_baked(action: Any, tracks: Iterable[Track]) -> None:
+    action[_HAS_BODY] = has_body(tracks)
     action[_BAKED_PATHS] = json.dumps(sorted({curve.data_path for curve in all_curves(action)}))
 
 
@@ -35,7 +41,10 @@ def needs_a_strip(owner: Any, paths: set[str]) -> bool:
 def push_down(owner: Any, last_frame: int) -> None:
     """The active action becomes a strip that plays as it did."""
     animation = owner.animation_data
-    strip = add_strip(animation.nla_tracks.new(), animation.action, animation.action.name)
+    track = animation.nla_tracks.new()
+    if animation.action.get(_HAS_BODY):
+        track.name = _TRACK  # The next body replaces it.
+    strip = add_strip(track, animation.action, animation.action.name)
     if slot := getattr(animation, "action_slot", None):
         strip.action_slot = slot
     strip.blend_type, strip.extrapolation = animation.action_blend_type, animation.action_extrapolation
@@ -70,18 +79,24 @@ def stack(owner: Any, action: Any, name: str, blend: int, last_frame: int, *, is
         strip.blend_out = blend * (is_punch or any(other.frame_end > strip.frame_end for other in below))
 
 
-def retire_earlier_bake(owner: Any) -> None:
+def retire_earlier_bake(owner: Any, *, keeps_body: bool, keeps_strip: Callable[[Any], bool]) -> None:
     """What the earlier take moved and this one does not must neither play on nor freeze in mid-expression."""
     animation = owner.animation_data
     if animation is None or owner.library or animation.use_tweak_mode:
         return
+
+    def is_replaced(action: Any) -> bool:
+        return bool(action and _BAKED_PATHS in action and not (keeps_body and action.get(_HAS_BODY)))
+
     for track in [track for track in animation.nla_tracks if track.name.partition(".")[0] == _TRACK]:
-        for strip in [strip for strip in track.strips if strip.action and _BAKED_PATHS in strip.action]:
+        for strip in [strip for strip in track.strips if is_replaced(strip.action) and not keeps_strip(strip)]:
             _return_to_rest(owner, strip.action)
             track.strips.remove(strip)
         if not len(track.strips):
+            if track.is_solo:
+                track.is_solo = False  # Blender would go on playing only the track that has gone.
             animation.nla_tracks.remove(track)
-    if (action := animation.action) and _BAKED_PATHS in action:
+    if is_replaced(action := animation.action):
         baked = _return_to_rest(owner, action)
         if all(curve.data_path in baked for curve in active_curves(owner)):
             play(owner, None)
@@ -91,6 +106,19 @@ def retire_earlier_bake(owner: Any) -> None:
         del own[_BAKED_PATHS]
         for curve in [curve for curve in active_curves(owner) if curve.data_path in baked]:
             active_container(owner).fcurves.remove(curve)
+
+
+def hindrance(owner: Any, action: Any) -> str:
+    """Why a new action does not play; empty if it does."""
+    animation = owner.animation_data
+    if not animation.use_nla:
+        is_hidden, cause = animation.action != action, "has its NLA turned off. Turn it on"
+    else:
+        is_hidden, cause = (
+            any(t.is_solo for t in animation.nla_tracks),
+            "plays only a starred NLA track. Clear the star",
+        )
+    return f"The bake does not show, as {label_of(owner)} {cause}" if is_hidden else ""
 
 
 def rival_bone_paths(owner: Any, tracks: Iterable[Track]) -> set[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import FaceCapError
+from ..core.files import exists
 from ..core.take import Take
 from ..formats.bundles import SOUNDS, find_bundle
 from ..formats.sequences import PICTURES, USUAL_RATE, numbered_files, places_of
@@ -37,7 +38,8 @@ def place_media(scene: Any, owner: str, path: Path, where: Placed) -> list[str]:
     try:
         file = _media_file(path, take, takes_folder(scene))
     except (FaceCapError, OSError) as error:
-        return [f"The take's sound or video was left out. {error}"]
+        # A packed take has no need of its file, and may never have had a sound.
+        return [f"The take's sound or video was left out. {error}"] if exists(path) or "footage" in take.meta else []
 
     if file is None:
         return []

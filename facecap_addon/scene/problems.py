@@ -6,9 +6,10 @@ from typing import Any
 
 from ..core.channels import OWN, WEIGHTS
 from ..core.vocabularies import UNITS
-from ..pipeline.mapping import JOINTS, Joint
+from ..pipeline.mapping import JOINTS, Joint, RigMapping
 from .character import Character, character_of, key_names, shape_keys
-from .mappings import row_of
+from .mappings import mapping_of, row_of
+from .performers import scene_of
 from .properties import FaceCapPerformer as Performer
 from .rig import places_of_property
 from .skeleton import COPIES, can_turn
@@ -24,7 +25,39 @@ def mapping_problems(performer: Performer) -> list[str]:
         concerned[joint_problem(getattr(performer, role))].append(role.replace("_", " "))
     for entry in performer.bones:
         concerned[body_bone_problem(entry, character)].append(entry.name)
-    return [f"{shorten(', '.join(names), 80)}: {problem}" for problem, names in concerned.items() if problem]
+    return [f"{_listed(names)}: {problem}" for problem, names in concerned.items() if problem]
+
+
+def character_problems(performer: Performer) -> list[str]:
+    """What would make a bake look wrong, though every row works."""
+    character, problems = character_of(performer), []
+    own_keys = set(map(shape_keys, character.meshes))
+    others = (part for part in scene_of(performer).objects if part not in character.objects)
+    if twins := [part.name for part in others if shape_keys(part) in own_keys]:
+        problems.append(f"{_listed(twins)}: It shares the character's mesh, and so its face. Make it a single user")
+    if loose := [part.name for part in left_behind(mapping_of(performer), character)]:
+        problems.append(f"{_listed(loose)}: It stays behind when the head turns. Parent it to the head")
+    return problems
+
+
+def left_behind(mapping: RigMapping, character: Character) -> list[Any]:
+    """The teeth, eyes and other parts of a face that do not hang from a head that turns as an object."""
+    head = None if mapping.head.bone else holder_of(mapping.head)
+    if head is None or head.type != "MESH":
+        return []
+    eyes = (mapping.left_eye.object, mapping.right_eye.object)
+    return [
+        part
+        for part in character.objects
+        if (key_names(part) or part.name in eyes)
+        and part.parent == head.parent
+        and head not in (part, *part.children_recursive)
+        and not (part.find_armature() or part.constraints or part.library)
+    ]
+
+
+def _listed(names: list[str]) -> str:
+    return shorten(", ".join(names), 80)
 
 
 def row_problem(performer: Performer, stored: Any, character: Character) -> str:

@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 
 from ..core.lazy import has_run
-from . import journal, live, preview, properties, revision, scrubbing, takes
+from . import journal, live, paths, preview, properties, revision, scrubbing, takes
 from .face_rig.properties import FaceCapHead
 
 
@@ -24,6 +24,7 @@ def _before_load(*_: object) -> None:
 def _before_save(destination: str, *_: object) -> None:
     live.restore_poses()
     takes.rebase_paths(destination, locate=True)
+    paths.rebase_settings(bpy.data.filepath, destination)
 
 
 def _after_load(*_: object) -> None:
@@ -31,14 +32,15 @@ def _after_load(*_: object) -> None:
 
 
 def _after_save(destination: str, *_: object) -> None:
-    _undo_rebasing()
+    _undo_rebasing(destination)
     if destination == bpy.data.filepath:
         journal.forget(takes.listed_files())
 
 
-def _undo_rebasing(*_: object) -> None:
+def _undo_rebasing(destination: str, *_: object) -> None:
     # After Save Copy, the open file is still the old one.
     takes.rebase_paths(bpy.data.filepath, locate=False)
+    paths.rebase_settings(destination, bpy.data.filepath)
 
 
 def _before_undo(*_: object) -> None:

@@ -15,7 +15,7 @@ from . import live
 from .actions import active_curves
 from .axes import own_rotation
 from .character import character_of, shape_keys
-from .mappings import add_rows, require_character, set_pose
+from .mappings import add_rows, require_character, row_of, set_pose
 from .performers import active_item, current_scene
 from .properties import FaceCapPerformer as Performer
 from .targets import is_driven
@@ -34,6 +34,11 @@ def capture_pose(performer: Performer, channel: str) -> None:
     if not offsets:
         raise FaceCapError("No bone is posed. Pose the bones as the channel should at full strength")
     set_pose(performer, channel, offsets)
+    bones = {offset.bone for offset in offsets}
+    rivals = {pose.name for pose in performer.poses if pose.name != channel and bones >= {o.bone for o in pose.bones}}
+    for row in performer.rows:
+        if row.kind == "POSE" and row.target in rivals and row_of(row).channels == (channel,):
+            row.enabled = False  # Such as Auto Map's guess at the jaw, which would add to this pose.
     if not any(row.kind == "POSE" and row.target == channel for row in performer.rows):
         add_rows(performer, [Row(channel, channel, kind="POSE")])
         performer.active_row = len(performer.rows) - 1

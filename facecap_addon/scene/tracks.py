@@ -103,7 +103,10 @@ def place(performer: Performer, entry: FaceCapTake, calibration: AnyPath | None 
         warnings.append(NO_BODY_SEEN)
     elif BODY in body_take.streams and any(bone.bone for bone in performer.bones):
         head = performance.head if face_owns_head(performer, is_apart=partner is not None) else None
-        performance = Performance(performance.face, head, _solved(performer, body_take, times - lag))
+        own_times = times - lag
+        if partner:
+            own_times = own_times.clip(partner.trim_start, max(body_take.duration - partner.trim_end, 0))
+        performance = Performance(performance.face, head, _solved(performer, body_take, own_times))
         gaps[BODY] = long_gaps(body_take.streams[BODY]) + lag
     elif partner or take.main_stream.name == BODY:
         warnings.append(NO_BODY_BONES)

@@ -53,7 +53,8 @@ class FACECAP_OT_stop_and_bake(_BakeOperator):
         live.disconnect(self.performer)
         if len(self.performer.takes) == count:
             raise FaceCapError("Nothing was recorded. Connect, and record once the character follows you")
-        return (yield from super().steps(context))
+        others = ". The other performers' takes are in their own lists" * bool(connected_performers(context))
+        return (yield from super().steps(context)) + others
 
 
 class FACECAP_OT_export(FileOperator):

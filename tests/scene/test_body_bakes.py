@@ -105,3 +105,33 @@ def test_a_face_is_baked_though_its_body_was_never_seen(blender, tmp_path):
     face = blender.data.objects["Face"]
     assert "No body was ever tracked" in warning
     assert np.abs(vertices(face, 95) - vertices(face, 1)).max() > 0.005
+
+
+def hand_at(performer, frame):
+    performer.id_data.frame_set(frame)
+    bone = next(entry.bone for entry in performer.bones if entry.name == "LeftHand")
+    return np.array(performer.character.pose.bones[bone].head)
+
+
+@pytest.mark.parametrize("destination", ["NEW", "NLA"])
+def test_a_body_plays_on_under_later_faces_until_another_body_comes(tmp_path, destination):
+    performer, body = api.add_sample_character(with_body=True), shared_file("kinect-body/one_person.skeleton")
+    performer.destination, rest = destination, hand_at(performer, 20)
+    bake_file(performer, body)
+    raised = hand_at(performer, 20)
+    for _ in range(2):
+        bake_file(performer, write_csv(tmp_path / "face.csv", np.arange(60) / 30, jawOpen=1, headYaw=10))
+    assert np.linalg.norm(raised - rest) > 0.1
+    assert hand_at(performer, 20) == pytest.approx(raised, abs=1e-5)
+    bake_file(performer, body)
+    assert len(performer.character.animation_data.nla_tracks) == (destination == "NLA")
+
+
+def test_a_paired_body_holds_still_where_it_is_trimmed(tmp_path):
+    performer = paired(
+        api.add_sample_character(with_body=True), shared_file("kinect-body/one_person.skeleton"), tmp_path
+    )
+    performer.takes[0].trim_start = 1
+    api.bake(performer)
+    assert hand_at(performer, 1) == pytest.approx(hand_at(performer, 24), abs=2e-3)
+    assert np.linalg.norm(hand_at(performer, 24) - hand_at(performer, 48)) > 0.02

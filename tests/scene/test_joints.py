@@ -164,3 +164,13 @@ def test_a_head_far_from_its_origin_turns_where_it_is(blender, tmp_path, place):
 
     assert np.ptp([pivot(frame) for frame in range(1, 50)], axis=0).max() < 0.01
     assert degrees_between(*(world_rotation(head, frame=frame) for frame in (1, 14))) > 30
+
+
+def test_a_captured_jaw_replaces_the_guessed_one(tmp_path):
+    armature = make_armature(NECK_AND_HEAD | {"Jaw": ((0, 0, 1), (0, -1, 1), 0, "Head")})
+    performer, rest = raw_performer(armature), world_rotation(armature, "Jaw")
+    armature.pose.bones["Jaw"].rotation_quaternion = Quaternion((1, 0, 0), np.radians(25))
+    api.capture_pose(performer, "jawOpen")
+    api.auto_map(performer)
+    bake_file(performer, write_csv(tmp_path / "open.csv", [0, 1], jawOpen=1))
+    assert degrees_between(rest, world_rotation(armature, "Jaw", 5)) == pytest.approx(25, abs=0.01)

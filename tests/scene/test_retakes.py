@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from facecap_addon import api
-from facecap_addon.scene.actions import active_curves
+from facecap_addon.scene.actions import active_curves, play
 from facecap_addon.scene.read_back import Contents, check_export
 from tests.rigs import (
     NECK_AND_HEAD,
@@ -220,3 +220,49 @@ def test_clips_leave_out_the_characters_own_strips_and_early_frames_are_refused(
     check_export(tmp_path / "a.glb", [Contents(4, {"jawOpen"})], 24)
     with pytest.raises(api.FaceCapError, match="starts at frame -20"):
         api.export(performer, tmp_path / "b.glb")
+
+
+def test_strips_of_other_takes_at_other_frames_stay(mesh, take):
+    performer = raw_performer(mesh)
+    performer.destination = "NLA"
+    bake_file(performer, take("first", 1, jawOpen=0.25))
+    performer.start_frame = 40
+    bake_file(performer, take("second", 1, jawOpen=1))
+    performer.start_frame = 70
+    api.bake(performer)
+    assert [effects(mesh, frame)["jawOpen"] for frame in (10, 50, 80)] == [0.25, 0.25, 1]
+
+
+@pytest.mark.parametrize("destination", ["NEW", "NLA"])
+def test_a_starred_track_of_ours_does_not_silence_the_next_bake(mesh, take, destination):
+    performer = raw_performer(mesh)
+    performer.destination = "NLA"
+    bake_file(performer, take(jawOpen=0.25))
+    mesh.data.shape_keys.animation_data.nla_tracks[0].is_solo, performer.destination = True, destination
+    assert bake_file(performer, take("second", jawOpen=0.5)).warnings == ()
+    assert effects(mesh, 10)["jawOpen"] == 0.5
+
+
+def test_a_bake_that_the_nla_hides_says_so(mesh, take):
+    performer, animation = raw_performer(mesh), mesh.data.shape_keys.animation_data_create()
+    animation.nla_tracks.new().is_solo = True
+    assert "Clear the star" in bake_file(performer, take(jawOpen=1)).warnings[0]
+    performer.destination, animation.use_nla = "NLA", False
+    assert "Turn it on" in api.bake(performer).warnings[0]
+
+
+def test_a_duplicate_does_not_bake_into_its_originals_action(blender, mesh, take):
+    bake_file(raw_performer(mesh), take(jawOpen=0.25))
+    twin = make_mesh(["jawOpen"], "Twin")
+    play(twin.data.shape_keys, mesh.data.shape_keys.animation_data.action)
+    performer = raw_performer(twin)
+    performer.destination = "CURRENT"
+    bake_file(performer, take("second", jawOpen=1))
+    assert (effects(mesh, 10)["jawOpen"], effects(twin)["jawOpen"]) == (0.25, 1)
+
+
+def test_a_shared_mesh_and_a_loose_eye_are_named(blender, take):
+    head, eye = make_mesh(["jawOpen"], "Head"), make_mesh([], "Eye.L")
+    blender.context.scene.collection.objects.link(blender.data.objects.new("Twin", head.data))
+    shared, loose = bake_file(raw_performer(head, eye), take(jawOpen=1, headYaw=10)).warnings
+    assert (shared.startswith("Twin: It shares"), loose.startswith("Eye.L: It stays behind")) == (True, True)

@@ -273,3 +273,8 @@ def test_a_bake_warns_of_rows_that_cannot_work(tmp_path):
     performer = raw_performer(make_mesh(["facs_ctrl_JawLeft-Right"]))
     (warning,) = bake_file(performer, write_csv(tmp_path / "a.csv", [0, 1], jawLeft=0, jawRight=1)).warnings
     assert "Range Min" in warning
+
+
+def test_a_corrective_key_is_not_taken_for_its_last_shape():
+    report = api.auto_map(api.add_performer(make_mesh(["jawOpen", "jawOpen_mouthClose", "Face_mouthPucker"])))
+    assert (report.matched, report.unmatched_keys) == (("jawOpen", "Face_mouthPucker"), ("jawOpen_mouthClose",))

@@ -112,3 +112,15 @@ def test_the_report_names_faults_and_keeps_names_as_text(blender, performer, tmp
         True,
         2,
     )
+
+
+def test_a_relative_replay_path_survives_saving_elsewhere(blender, performer, tmp_path):
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "first.blend"))
+    performer.source.path = "//a.csv"
+    (tmp_path / "deeper").mkdir()
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "deeper/copy.blend"), copy=True)
+    assert performer.source.path == "//a.csv"
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "deeper/second.blend"))
+    for name in ("copy", "second"):
+        blender.ops.wm.open_mainfile(filepath=str(tmp_path / f"deeper/{name}.blend"))
+        assert api.active_performer().source.path == "//../a.csv"

@@ -10,8 +10,9 @@ from mathutils import Matrix
 from ...pipeline.mapping import JOINTS, Joint, RigMapping, Row
 from ..auto_map import found_mapping
 from ..axes import parent_matrix, rest_matrix
-from ..character import Character, key_names
+from ..character import Character
 from ..mappings import mapping_of, set_mapping
+from ..problems import left_behind
 from ..properties import FaceCapPerformer as Performer
 from ..targets import holder_of
 from .meshes import rest_points
@@ -82,19 +83,7 @@ def _turns_an_eyeball(joint: Joint, character: Character) -> bool:
 
 
 def _attach_loose_parts(mapping: RigMapping, character: Character) -> list[str]:
-    """A head that turns as an object would leave its teeth and eyes behind."""
-    head = None if mapping.head.bone else holder_of(mapping.head)
-    if head is None or head.type != "MESH":
-        return []
-    eyes = (mapping.left_eye.object, mapping.right_eye.object)
-    loose = [
-        part
-        for part in character.objects
-        if (key_names(part) or part.name in eyes)
-        and part.parent == head.parent
-        and head not in (part, *part.children_recursive)
-        and not (part.find_armature() or part.constraints or part.library)
-    ]
+    head, loose = holder_of(mapping.head), left_behind(mapping, character)
     for part in loose:
         in_place = np.linalg.inv(rest_matrix(head)) @ parent_matrix(part)
         part.parent, part.parent_type, part.matrix_parent_inverse = head, "OBJECT", Matrix(in_place.tolist())
