@@ -9,11 +9,13 @@ import numpy as np
 
 from ..core.errors import FaceCapError
 from ..core.streams import Floats, Indices
-from ..core.vectors import unit
+from ..core.vectors import across, unit
 
 MAX_VERTICES = 3_000_000
 _SAME_PLACE = 1e-6
 """Of the whole mesh's size."""
+_MOST_MEETING = 6
+_ORDER_WEIGHT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,23 +93,56 @@ def _sides(triangles: Indices) -> Indices:
 
 
 def _welded(points: Floats, triangles: Indices) -> Indices:
-    """Each vertex's twin. Only open edges are welded, so lips that touch stay apart."""
-    keys, counts = np.unique(np.sort(_sides(triangles), axis=1) @ (len(points), 1), return_counts=True)
-    open_ones = np.unique(np.divmod(keys[counts == 1], len(points)))
-    cells = np.rint((points[open_ones] - points.min(axis=0)) / (np.ptp(points, axis=0).max() * _SAME_PLACE))
-    _, firsts, groups = np.unique(
-        cells.astype(np.int64) @ (1 << 42, 1 << 21, 1), return_index=True, return_inverse=True
-    )
-    twins = np.arange(len(points))
-    twins[open_ones] = open_ones[firsts][groups]
-    return twins
+    """Each vertex's twin. Open edges are welded in pairs, so lips and lashes that touch stay apart."""
+    sides = _sides(triangles)
+    _, edges, counts = np.unique(np.sort(sides, axis=1) @ (len(points), 1), return_inverse=True, return_counts=True)
+    open_ones = np.flatnonzero(counts[edges] == 1)
+    cells = np.rint((points - points.min(axis=0)) / (np.ptp(points, axis=0).max() * _SAME_PLACE)).astype(np.int64)
+    ends = sides[open_ones]
+    places = np.unique(cells[ends] @ (1 << 42, 1 << 21, 1), return_inverse=True)[1].reshape(-1, 2)
+    is_reversed = places[:, 0] > places[:, 1]
+    ends[is_reversed] = ends[is_reversed, ::-1]
+    corners = points[triangles[open_ones // 3]].astype(float)
+    first, second = _pairs(np.sort(places, axis=1) @ (2 * len(places), 1), _inward(corners, points[ends]))
+    links = np.column_stack([ends[first].ravel(), ends[second].ravel()])
+    return _roots(len(points), links)
+
+
+def _inward(corners: Floats, ends: Floats) -> Floats:
+    """(edges, 3): square to each edge, into its triangle."""
+    along, size = ends[:, 1] - ends[:, 0], np.ptp(corners, axis=1).max(axis=1, keepdims=True) + 1e-30
+    return unit(across((corners.mean(axis=1) - ends[:, 0]) / size, unit(along / size)))
+
+
+def _pairs(keys: Indices, inward: Floats) -> tuple[Indices, Indices]:
+    """Of edges with the same key. Where more than two meet, those that continue each other best come first."""
+    order = np.argsort(keys, kind="stable")
+    shifted = [(order[:-step], order[step:]) for step in range(1, _MOST_MEETING)]
+    first, second = np.hstack([np.array(pair)[:, keys[pair[0]] == keys[pair[1]]] for pair in shifted])
+    # The faces of one part mostly lie together in a file.
+    misfits = (inward[first] * inward[second]).sum(axis=1) + _ORDER_WEIGHT * np.log1p(np.abs(first - second))
+    ranked = np.argsort(misfits, kind="stable")
+    first, second, chosen = first[ranked], second[ranked], [np.empty((2, 0), int)]
+    while len(first):
+        best, ranks = np.full(len(keys), len(first)), np.arange(len(first))
+        np.minimum.at(best, np.concatenate([first, second]), np.tile(ranks, 2))
+        is_mutual = (best[first] == ranks) & (best[second] == ranks)
+        chosen.append(np.array([first[is_mutual], second[is_mutual]]))
+        is_free = ~(np.isin(first, chosen[-1]) | np.isin(second, chosen[-1]))
+        first, second = first[is_free], second[is_free]
+    return tuple(np.hstack(chosen))
 
 
 def _loose_parts(count: int, triangles: Indices) -> Indices:
-    roots, (first, second) = np.arange(count), _sides(triangles).T
+    return np.unique(_roots(count, _sides(triangles)), return_inverse=True)[1]
+
+
+def _roots(count: int, links: Indices) -> Indices:
+    """For each vertex, the lowest that (links, 2) join it to."""
+    roots, (first, second) = np.arange(count), links.T
     while (apart := roots[first] != roots[second]).any():
         first, second = first[apart], second[apart]
         np.minimum.at(roots, np.maximum(roots[first], roots[second]), np.minimum(roots[first], roots[second]))
         while ((jumped := roots[roots]) != roots).any():
             roots = jumped
-    return np.unique(roots, return_inverse=True)[1]
+    return roots

@@ -33,12 +33,23 @@ class DeviceClock:
             return lead < newest_lead - JUMP_SECONDS
         return lead > max(newest_lead, 0) + JUMP_SECONDS
 
+    def lag(self, stamp: float, arrival: float) -> float:
+        """How much later this arrived, for its stamp, than the newest did."""
+        return (arrival - self._newest[1]) - (stamp - self._newest[0]) if self._newest else 0.0
+
+    def is_past(self, stamp: float) -> bool:
+        return self._newest is not None and stamp <= self._newest[0]
+
+    def jump_to(self, stamp: float, arrival: float) -> None:
+        self.offset += self.lag(stamp, arrival)
+        self._newest = stamp, arrival
+
     def local_time(self, stamp: float, arrival: float) -> float:
         if self._newest is None:
             self.offset, self._window_end = arrival - stamp, arrival + _DRIFT_WINDOW_SECONDS
         elif self.is_jump(stamp, arrival):
-            self.offset += (arrival - self._newest[1]) - (stamp - self._newest[0])
-        elif stamp <= self._newest[0]:
+            self.jump_to(stamp, arrival)
+        elif self.is_past(stamp):
             return stamp + self.offset
         elif self._follow_drift:
             self.offset += self._slew * min(arrival - self._newest[1], stamp - self._newest[0], _DRIFT_WINDOW_SECONDS)

@@ -9,8 +9,9 @@ import numpy as np
 from ..core.errors import FaceCapError, about_file
 from ..core.files import AnyPath, refuse_overwriting, written_whole
 from ..core.progress import finish
-from ..core.streams import BODY, Floats
+from ..core.streams import BODY, FACE, Floats
 from ..core.take import Take
+from ..core.vocabularies import KINECT_V1, KINECT_V2, is_signed
 from ..pipeline.offline import finished_take
 from ..pipeline.performance import DEFAULT_SMOOTHING, Tuning
 from ..solve.body.offline import solve_take
@@ -21,6 +22,10 @@ from .reading import ReadOptions, read_options
 from .takes import has_face, read_take, write_take, writer_for
 
 _MOST_FRAMES = 1_000_000
+_UNCALIBRATED_UNITS = (
+    "As ARKit's weights, the Kinect's units can no longer be calibrated well. "
+    "Bake the take itself, or convert it with --calibration auto"
+)
 _FACES_ONLY = "Calibration and swapped sides apply to faces, so they did not change this body"
 
 
@@ -52,7 +57,15 @@ def convert_take(
     else:
         write = tuned_writer(output, calibration, smoothing or 0, format)
         write(take := read_take(path, read_options(**reading)))
+        if output.suffix.lower() == ".csv" and calibration == "none" and _has_signed_units(take):
+            return [*take.warnings, _UNCALIBRATED_UNITS]
     return list(take.warnings)
+
+
+def _has_signed_units(take: Take) -> bool:
+    """Those are split into two weights at 0, and not where they rest."""
+    channels = take.streams[FACE].channels if FACE in take.streams else ()
+    return any(is_signed(channel) for channel in channels if channel in (*KINECT_V1, *KINECT_V2))
 
 
 def tuned_writer(output: Path, calibration: AnyPath, smoothing: float, format: str = "") -> Callable[[Take], None]:

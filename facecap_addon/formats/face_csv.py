@@ -22,6 +22,7 @@ NAME = "Face CSV"
 ANGLES = ("headYaw", "headPitch", "headRoll")
 
 _LARGEST_WEIGHT = 5
+_SAME_MOMENT = 0.05
 # A row is one line; and a spreadsheet that splits at semicolons must not find a formula in a key's name.
 _ENDS_A_CELL = re.compile(r"[^\S \xa0\u3000]|;(?=[=+@-])")
 _TIME_NAMES = (["time"], ["time", "s"], ["time", "sec"], ["time", "seconds"], ["seconds"])
@@ -92,6 +93,7 @@ def write(take: Take, path: Path) -> None:
     if head := take.streams.get(HEAD):
         header += ANGLES
         columns.append(np.degrees(rotations.to_angles(head.held_at(times)[:, :4].astype(float))))
+        columns[-1][times < head.times[0] - _SAME_MOMENT] = np.nan  # It had not been measured yet.
     row_format = ",".join(["%.6f"] * len(header)) + "\n"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerow(_ENDS_A_CELL.sub(" ", title) for title in header)

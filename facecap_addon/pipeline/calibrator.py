@@ -11,6 +11,8 @@ from .levels import Histogram, RunningExtremes
 
 _SAMPLES_PER_ESTIMATE = 15
 _SAMPLES_FOR_NEUTRAL_HEAD = 30
+_SAME_POSE, _HELD_TURN = np.radians([6, 15])
+_LEAST_DWELLING = 0.15
 
 
 class FaceCalibrator:
@@ -113,7 +115,7 @@ class HeadCalibrator:
 
     def whole(self, turns: Floats) -> Floats:
         if self._learns:
-            self._set_neutral(rotations.typical(turns))
+            self._set_neutral(_neutral_of(turns))
         return self._from_neutral(turns)
 
     def _from_neutral(self, turns: Floats) -> Floats:
@@ -121,3 +123,12 @@ class HeadCalibrator:
 
     def _set_neutral(self, neutral: Floats) -> None:
         self._removal = rotations.multiply(rotations.inverse(neutral), np.eye(4))
+
+
+def _neutral_of(turns: Floats) -> Floats:
+    """The median pose; but where the head also dwells much nearer the camera's axis, the median is a held turn."""
+    usual, squarest = rotations.typical(turns), turns[np.argsort(-np.abs(turns[:, 0]))[: len(turns) // 10 + 1]]
+    square = rotations.typical(squarest)
+    near = turns[np.abs(turns @ square) > np.cos(_SAME_POSE / 2)]
+    dwells = len(near) >= _LEAST_DWELLING * len(turns) and abs(usual @ square) < np.cos(_HELD_TURN / 2)
+    return rotations.typical(near) if dwells else usual

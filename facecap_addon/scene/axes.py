@@ -9,8 +9,10 @@ from mathutils import Matrix, Quaternion
 
 from ..core.names import words
 from ..core.streams import Floats
+from ..core.vectors import X, Y, unit
 
 _SNAP = np.cos(np.radians(5))
+_IN_FRONT = {"eye", "toe", "toes", "ball"}
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -57,10 +59,30 @@ def turning_axes(holder: Any) -> Floats:
 
 
 def facing(owner: Object, left_eye: Any = None, right_eye: Any = None) -> Floats:
-    """(3, 3) whose columns are the character's left, back and up.
+    """(3, 3) whose columns are the character's left, back and up."""
+    left = _named_left(owner, left_eye, right_eye)
+    left = -left if _is_on_the_right(owner, left) else left
+    return np.column_stack([left, np.cross(_UP, left), _UP])
 
-    The eyes or paired bones show where left is, as in a VRM that faces +Y. Without any, the object's own X is taken.
-    """
+
+def is_mirrored(owner: Object) -> bool:
+    """By a negative scale, so that what it calls left is on its right."""
+    return _is_on_the_right(owner, _named_left(owner))
+
+
+def _is_on_the_right(owner: Object, left: Floats) -> bool:
+    """A rig may have been built inside its negative scale, and be right. Its eyes and toes tell, or else its axes."""
+    world = rest_matrix(owner)[:3, :3]
+    if np.linalg.det(world) >= 0:
+        return False
+    bones = [bone for bone in getattr(owner.data, "bones", ()) if bone.parent and _IN_FRONT & set(words(bone.name))]
+    cue = sum((np.array(bone.head_local - bone.parent.head_local) for bone in bones), np.zeros(3))
+    backs = (unit(front) @ np.cross(_UP, left) for front in (world @ cue, -world[:, 1], -Y) if front.any())
+    return bool(next((back for back in backs if abs(back) > 0.1), 0) > 0)
+
+
+def _named_left(owner: Object, left_eye: Any = None, right_eye: Any = None) -> Floats:
+    """The eyes or paired bones show it, as in a VRM that faces +Y. Without any, the object's own X is taken."""
     world = rest_matrix(owner)[:3, :3]
     own_axes = world.T / np.maximum(np.linalg.norm(world, axis=0), 1e-12)[:, np.newaxis]
     left = world @ _right_to_left(owner)
@@ -73,17 +95,8 @@ def facing(owner: Object, left_eye: Any = None, right_eye: Any = None) -> Floats
         for axis in own_axes:
             if abs(axis[2]) < 1e-3 and abs(axis @ left) > _SNAP:
                 left = axis * np.sign(axis @ left)
-    elif abs(own_axes[0, 2]) < 1e-3:
-        left = own_axes[0]
-    else:
-        return np.eye(3)
-    left = -left if is_mirrored(owner) else left
-    return np.column_stack([left, np.cross(_UP, left), _UP])
-
-
-def is_mirrored(owner: Object) -> bool:
-    """By a negative scale. What it calls left is then on its right."""
-    return bool(np.linalg.det(rest_matrix(owner)) < 0)
+        return left
+    return own_axes[0] if abs(own_axes[0, 2]) < 1e-3 else X
 
 
 def _right_to_left(owner: Object) -> Floats:

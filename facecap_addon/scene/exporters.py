@@ -14,7 +14,7 @@ from ..core.errors import FaceCapError
 from ..core.vectors import FROM_Y_UP
 from ..formats import glb
 from .actions import play
-from .axes import facing, is_mirrored, rest_matrix
+from .axes import facing, rest_matrix
 from .character import Character
 from .clips import Clip, as_strips, as_tracks
 from .overrides import overridden
@@ -101,7 +101,7 @@ def _y_up_twin(scene: Scene, armature: Any) -> Iterator[tuple[Any, float]]:
     placing = np.eye(4)
     placing[:3] = FROM_Y_UP @ facing(armature).T @ world[:3] / scale
     placing[[0, 2], 3] = 0
-    placing[0] *= -1 if is_mirrored(armature) else 1  # Bones cannot be mirrored, so the twin is not.
+    placing[0] *= np.sign(np.linalg.det(world))  # Bones cannot be mirrored, so the twin is not.
     twin = armature.copy()
     twin.data, twin.hide_viewport = armature.data.copy(), False
     try:

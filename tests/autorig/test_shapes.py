@@ -144,6 +144,17 @@ def test_any_scale_any_facing_and_split_seams_give_the_same_shapes():
         assert cosine(other.offsets(pose), rig(OPEN_EYED[1]).offsets(pose)[corners] @ turn) > 0.995
 
 
+def test_splitting_every_edge_does_not_fuse_parts_that_touch():
+    own = head(OPEN_EYED[2])
+    corners = own.triangles.ravel()
+    whole, split = (
+        Surface.of(own.points, own.triangles),
+        Surface.of(own.points[corners], np.arange(len(corners)).reshape(-1, 3)),
+    )
+    assert len(split.members) == len(whole.members)
+    assert not FaceRig(split, find_points(split).points).eyes["Left"].is_shut
+
+
 def test_ten_clicked_points_are_enough():
     own = head(OPEN_EYED[0])
     surface = Surface.of(own.points, own.triangles)

@@ -6,7 +6,7 @@ import pytest
 
 from facecap_addon import api
 from facecap_addon.cli import main
-from facecap_addon.core.streams import BODY
+from facecap_addon.core.streams import BODY, FACE, HEAD
 from facecap_addon.core.take import make_take
 from facecap_addon.formats.takes import write_take
 from facecap_addon.sources.synthetic import synthetic_take
@@ -138,3 +138,15 @@ def test_a_bodys_report_tells_of_hidden_joints(tmp_path):
 def test_auto_map_says_what_a_character_lacks(blender):
     assert "will not turn" in api.auto_map(api.add_performer(make_mesh(["jawOpen"]))).lines()[-1]
     assert "facecap autorig" in api.auto_map(api.add_performer(make_armature(NECK_AND_HEAD))).lines()[-1]
+
+
+def test_a_face_csv_has_no_head_before_one_was_measured_and_warns_of_raw_kinect_units(tmp_path):
+    take = synthetic_take()
+    write_take(make_take([take.streams[FACE], take.streams[HEAD].rows(slice(30, None))]), tmp_path / "late.take")
+    (warning,) = api.convert_take(tmp_path / "late.take", tmp_path / "late.csv")
+    yaw = read_csv(tmp_path / "late.csv")["headYaw"]
+    assert ("Bake the take itself" in warning, np.isnan(yaw[:28]).all(), np.isnan(yaw[30:]).any()) == (
+        True,
+        True,
+        False,
+    )

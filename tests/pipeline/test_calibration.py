@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from facecap_addon.core import rotations
 from facecap_addon.core.streams import FACE, HEAD
 from facecap_addon.formats.takes import read_take
 from facecap_addon.pipeline.calibration import Calibration, Range
-from facecap_addon.pipeline.calibrator import FaceCalibrator
+from facecap_addon.pipeline.calibrator import FaceCalibrator, HeadCalibrator
 from facecap_addon.pipeline.live import LiveStages
 from facecap_addon.pipeline.performance import Tuning
 from facecap_addon.sources.synthetic import synthetic_take
@@ -104,3 +105,12 @@ def test_gaze_only_loses_its_rest(how):
     values = np.repeat([[0.1, 0.1], [0.12, 0.12], [0.5, 0.6]], [200, 10, 30], axis=0)
     result = automatic(values, ("eyeYawLeft", "eyeLookOutLeft"), how, noise=0)
     assert result[[100, 205, -1]] == pytest.approx(np.array([[0, 0], [0.02, 0.02], [0.4, 0.5]]), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("yaws", "neutral"), [([0] * 30 + [40] * 70, 0), ([20] * 95 + [0] * 5, 20), ([5, 10, 15] * 9, 10)]
+)
+def test_a_long_turn_is_not_taken_for_straight_ahead_but_a_camera_at_the_side_is(yaws, neutral):
+    turns = rotations.from_angles(np.radians(np.outer(yaws, (1, 0, 0))))
+    found = np.degrees(rotations.to_angles(HeadCalibrator(Calibration()).whole(turns)))[:, 0]
+    assert found == pytest.approx(np.subtract(yaws, neutral), abs=1e-3)

@@ -50,6 +50,7 @@ def test_any_roll_rest_pose_mode_and_armature_transform(tmp_path, seed):
     world = Matrix.LocRotScale(
         random.normal(size=3), Euler(random.uniform(-3, 3, 3)), [random.choice([0.01, 1, 3])] * 3
     )
+    world = world @ Matrix.Diagonal((-1 if seed % 4 == 3 else 1, 1, 1, 1))
     places = {"Neck": (0, 0, 1), "Head": (0, 0, 2), "Eye.L": (0.3, -0.5, 2.5), "Eye.R": (-0.3, -0.5, 2.5)}
     bones = {}
     for (name, place), parent in zip(places.items(), ("", "Neck", "Head", "Head"), strict=True):

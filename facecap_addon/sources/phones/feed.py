@@ -5,17 +5,13 @@ from collections import deque
 import numpy as np
 
 from ...core import rotations
-from ...core.clock import JUMP_SECONDS, DeviceClock
 from ...core.joints import JOINT_NAMES, STANCE_CHANNELS
 from ...core.streams import BODY, FACE, STANCE, Stream, head_stream
 from .protocol import BodyReading, Reading
+from .timeline import HANDOVER_SECONDS, REMEMBERED_STAMPS, Timeline
 
 Address = tuple[str, int]
 
-_HANDOVER_SECONDS = 0.25
-_FRAMES_TO_BELIEVE_A_JUMP = 3
-_OLDEST_STRAY_SECONDS = 10.0
-_REMEMBERED_STAMPS = 600
 _STILL_FRAMES_FOR_HEAD_OFF = 60
 _NOBODY = BodyReading(np.full((len(JOINT_NAMES), 8), np.nan), np.full(len(STANCE_CHANNELS), np.nan))
 
@@ -27,7 +23,7 @@ class SenderLock:
         self.ignored: tuple[str, float] | None = None
         """The last other sender, and when it was heard."""
         self._sender, self._heard_at = sender, 0.0
-        self._waiting: deque[tuple[Address, Reading]] = deque(maxlen=_REMEMBERED_STAMPS)
+        self._waiting: deque[tuple[Address, Reading]] = deque(maxlen=REMEMBERED_STAMPS)
 
     def admit(self, sender: Address, reading: Reading) -> list[Reading]:
         if sender == self._sender:
@@ -44,60 +40,12 @@ class SenderLock:
 
     def hand_over(self, time: float) -> list[Reading]:
         """What another port has sent, once the first has stayed silent."""
-        if not self._waiting or time < self._heard_at + _HANDOVER_SECONDS:
+        if not self._waiting or time < self._heard_at + HANDOVER_SECONDS:
             return []
         readings = [reading for _, reading in self._waiting]
         self._sender, self._heard_at = self._waiting[-1][0], readings[-1].arrival
         self._waiting.clear()
         return readings
-
-
-class Timeline:
-    """Gives each frame its time. Repeats are dropped; late frames keep their place; one stray stamp is no jump."""
-
-    def __init__(self) -> None:
-        self._clock = DeviceClock(follow_drift=True)
-        self._seen: deque[float] = deque(maxlen=_REMEMBERED_STAMPS)
-        self._doubted: dict[float, Reading] = {}
-        self._last: Reading | None = None
-        self._trusted_at = 0.0
-
-    def place(self, reading: Reading) -> list[tuple[float, Reading]]:
-        last, self._last = self._last, reading
-        is_stuck = last is not None and reading.stamp == last.stamp and not reading.repeats(last)
-        if reading.stamp is None or is_stuck:
-            return [(reading.arrival, reading)]
-        placed = []
-        if self._doubted and abs(reading.stamp - next(reversed(self._doubted))) > JUMP_SECONDS:
-            placed = self._believe() if self._clock.is_jump(reading.stamp, reading.arrival) else self._strays()
-        if self._clock.is_jump(reading.stamp, reading.arrival):
-            self._doubted[reading.stamp] = reading
-            return placed + self.settle(reading.arrival)
-        self._trusted_at = reading.arrival
-        return placed + self._strays() + self._timed({reading.stamp: reading})
-
-    def settle(self, time: float) -> list[tuple[float, Reading]]:
-        """A clock has jumped once several frames agree, and the old time has fallen silent."""
-        enough = len(self._doubted) >= _FRAMES_TO_BELIEVE_A_JUMP
-        return self._believe() if enough and time > self._trusted_at + _HANDOVER_SECONDS else []
-
-    def _believe(self) -> list[tuple[float, Reading]]:
-        if len(self._doubted) < _FRAMES_TO_BELIEVE_A_JUMP:
-            return self._strays()
-        jumped, self._doubted = self._doubted, {}
-        self._seen.clear()
-        return self._timed(jumped)
-
-    def _timed(self, readings: dict[float, Reading]) -> list[tuple[float, Reading]]:
-        fresh = {stamp: reading for stamp, reading in readings.items() if stamp not in self._seen}
-        self._seen.extend(fresh)
-        return [(self._clock.local_time(stamp, reading.arrival), reading) for stamp, reading in fresh.items()]
-
-    def _strays(self) -> list[tuple[float, Reading]]:
-        """Doubted frames that no jump followed were very late, or wrongly stamped."""
-        strays, self._doubted = self._doubted, {}
-        timed = [(stamp + self._clock.offset, reading) for stamp, reading in strays.items() if stamp not in self._seen]
-        return [(time, reading) for time, reading in timed if 0 < reading.arrival - time < _OLDEST_STRAY_SECONDS]
 
 
 class Feed:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from facecap_addon.sources.phones.feed import SenderLock, Timeline
+from facecap_addon.sources.phones.feed import SenderLock
 from facecap_addon.sources.phones.protocol import Reading
+from facecap_addon.sources.phones.timeline import Timeline
 
 
 def timing_errors(true_times, stamps, arrivals):
@@ -10,6 +11,7 @@ def timing_errors(true_times, stamps, arrivals):
     timeline, placed = Timeline(), []
     for index in np.argsort(arrivals, kind="stable"):
         placed += timeline.place(Reading({"true": true_times[index]}, stamp=stamps[index], arrival=arrivals[index]))
+    placed += timeline.settle(max(arrivals) + 1)
     errors = np.array([time - reading.face["true"] for time, reading in placed])
     return errors - errors[0]
 
@@ -31,7 +33,7 @@ def test_a_stalled_network_does_not_bend_time():
     assert np.abs(timing_errors(TIMES, TIMES, arrivals)).max() < 0.003
 
 
-@pytest.mark.parametrize("jump", [-86400, -10, -2, 3, 3600])
+@pytest.mark.parametrize("jump", [-86400, -10, -2, -0.9, -0.508, -0.5, -0.1, 3, 3600])
 def test_a_clock_that_jumps_or_restarts(jump):
     errors = timing_errors(TIMES, TIMES + np.where(TIMES >= 10, jump, 0), TIMES)
     assert (len(errors), np.abs(errors).max()) == (1200, pytest.approx(0, abs=1e-6))
@@ -70,3 +72,16 @@ def test_a_burst_of_old_repeats_is_no_jump():
 def test_a_stamp_that_never_advances_gives_way_to_arrival():
     errors = timing_errors(TIMES, np.zeros(1200), TIMES)
     assert (len(errors), np.abs(errors).max()) == (1200, pytest.approx(0, abs=1e-6))
+
+
+def test_a_rush_of_late_packets_is_no_step_of_the_clock():
+    arrivals = np.where((TIMES > 5) & (TIMES < 5.5), 5.8 + TIMES / 1000, TIMES)
+    errors = timing_errors(TIMES, TIMES, arrivals)
+    assert (len(errors), np.abs(errors).max()) == (1200, pytest.approx(0, abs=0.003))
+
+
+def test_late_packets_at_the_very_end_are_kept():
+    timeline = Timeline()
+    for stamp, arrival in ((0, 0), (0.5, 0.5), (0.1, 0.51), (0.2, 0.52), (0.3, 0.53)):
+        timeline.place(Reading({}, stamp=stamp, arrival=arrival))
+    assert [time for time, _ in timeline.settle(1)] == [0.1, 0.2, 0.3]
