@@ -97,9 +97,9 @@ def _welded(points: Floats, triangles: Indices) -> Indices:
     sides = _sides(triangles)
     _, edges, counts = np.unique(np.sort(sides, axis=1) @ (len(points), 1), return_inverse=True, return_counts=True)
     open_ones = np.flatnonzero(counts[edges] == 1)
-    cells = np.rint((points - points.min(axis=0)) / (np.ptp(points, axis=0).max() * _SAME_PLACE)).astype(np.int64)
     ends = sides[open_ones]
-    places = np.unique(cells[ends] @ (1 << 42, 1 << 21, 1), return_inverse=True)[1].reshape(-1, 2)
+    cells = np.rint((points[ends] - points.min(axis=0)) / (np.ptp(points, axis=0).max() * _SAME_PLACE))
+    places = np.unique(cells.astype(np.int64) @ (1 << 42, 1 << 21, 1), return_inverse=True)[1].reshape(-1, 2)
     is_reversed = places[:, 0] > places[:, 1]
     ends[is_reversed] = ends[is_reversed, ::-1]
     corners = points[triangles[open_ones // 3]].astype(float)

@@ -33,22 +33,23 @@ def info(options: Namespace) -> int:
     """Show a take's format, duration, rate, gaps and dead channels."""
     if options.report and len(options.takes) > 1:
         raise FaceCapError(f"{options.report}: A report is about one take. Give them one at a time")
-    found, failures = {}, 0
+    found, status = {}, 0
     for path in options.takes:
         try:
             found[str(path)] = api.take_info(path, **reading_in(options))
         except FaceCapError as error:  # One bad file does not hide the others.
-            failures += complain(error)
+            status = complain(error)
     if options.report and found:
         refuse_overwriting(options.report, options.takes)
         take = read_take(options.takes[0], read_options(**reading_in(options)))
         write_report(take, Tuning(own_calibration(take) or Calibration()), options.takes[0].name, options.report)
-    if options.json and found:
+    if not options.json:
+        for name, one in found.items():
+            _describe(name, one)
+    elif found:
         described = [{"file": name, **asdict(one)} for name, one in found.items()]
         say(json.dumps(described if len(options.takes) > 1 else described[0], indent=1))
-    for name, one in () if options.json else found.items():
-        _describe(name, one)
-    return min(failures, 1)
+    return status
 
 
 def _describe(path: str, found: TakeInfo) -> None:

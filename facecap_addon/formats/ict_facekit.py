@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.channels import SIDES, SLIDES, WHOLES, sided
+from ..core.channels import SLIDES, WHOLES, sided
 from ..core.errors import FaceCapError, about_file
 from ..core.streams import Floats, Indices
 from ..core.vectors import FROM_Y_UP
-from ..solve.depth.model import CHANNELS, MARKS, DepthModel, Fidelity
+from ..solve.depth.model import CHANNELS, MARKS, DepthModel, Fidelity, by_side
 from ..solve.face.model import FaceModel
 from .face_models import sampled_model
 from .obj import read_obj, read_obj_points
@@ -31,7 +31,7 @@ _PAIRED = {
     "lipLowerSide": (65, 67),
 }
 _NAMED = {
-    **{stem + side: own for stem, pair in _PAIRED.items() for side, own in zip(SIDES, pair, strict=True)},
+    **by_side(_PAIRED),
     "noseTip": 30,
     "noseBase": 33,
     "lipUpperTop": 51,

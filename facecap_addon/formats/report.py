@@ -15,6 +15,7 @@ from ..core.vocabularies import is_signed
 from ..pipeline.offline import perform
 from ..pipeline.performance import Tuning
 from ..pipeline.quality import assess, guessed_shares
+from .face_csv import ANGLES
 
 _WIDTH, _HEIGHT = 1200, 70
 _TICK_SECONDS, _MOST_TICKS = (1, 2, 5, 10, 30, 60, 300, 900, 3600), 16
@@ -75,7 +76,7 @@ def _plots(take: Take, tuning: Tuning) -> Iterator[_Plot]:
     if final.head is not None:
         turns = {"raw": take.streams[HEAD].held_at(times)[:, :4].astype(float), "final": final.head}
         shares = {kind: np.degrees(rotations.to_angles(own)) / _HEAD_DEGREES for kind, own in turns.items()}
-        for axis, name in enumerate(("headYaw", "headPitch", "headRoll")):
+        for axis, name in enumerate(ANGLES):
             curves = {kind: own[:, axis] for kind, own in shares.items()}
             yield _Plot(f"{name}, {_HEAD_DEGREES} degrees either way", times, True, curves)
     for name in raw.channels:

@@ -107,10 +107,10 @@ def _readings(name: str) -> list[_Found]:
     options = []
     for family in FAMILIES:
         if match := family.index.match(without_description(name)):
-            # "A" and "Open" end many names that mean something else, so one word may only follow a deformer's name.
-            deformer_words = len(words(name.rstrip("0123456789").rstrip(".").rpartition(".")[0]))
             if match.prefix_words and WEIGHT_NAMES.match("_".join(words(name)[: match.prefix_words])):
                 return []  # Two shapes in one name make a corrective, which neither drives alone.
+            # "A" and "Open" end many names that mean something else, so one word may only follow a deformer's name.
+            deformer_words = len(words(name.rstrip("0123456789").rstrip(".").rpartition(".")[0]))
             if len(words(match.value.name)) > 1 or match.prefix_words in (0, deformer_words):
                 options.append(_Found(name, family, match.value, match.prefix_words))
     if not options and (unnumbered := _NUMBERING.sub("", name)) != name and len(words(unnumbered)) > 1:

@@ -9,11 +9,10 @@ from mathutils import Matrix, Quaternion
 
 from ..core.names import words
 from ..core.streams import Floats
-from ..core.vectors import X, Y, unit
+from ..core.vectors import X, Y, Z, unit
 
 _SNAP = np.cos(np.radians(5))
 _IN_FRONT = {"eye", "toe", "toes", "ball"}
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 def own_rotation(holder: Any) -> Quaternion:
@@ -62,7 +61,7 @@ def facing(owner: Object, left_eye: Any = None, right_eye: Any = None) -> Floats
     """(3, 3) whose columns are the character's left, back and up."""
     left = _named_left(owner, left_eye, right_eye)
     left = -left if _is_on_the_right(owner, left) else left
-    return np.column_stack([left, np.cross(_UP, left), _UP])
+    return np.column_stack([left, np.cross(Z, left), Z])
 
 
 def is_mirrored(owner: Object) -> bool:
@@ -77,7 +76,7 @@ def _is_on_the_right(owner: Object, left: Floats) -> bool:
         return False
     bones = [bone for bone in getattr(owner.data, "bones", ()) if bone.parent and _IN_FRONT & set(words(bone.name))]
     cue = sum((np.array(bone.head_local - bone.parent.head_local) for bone in bones), np.zeros(3))
-    backs = (unit(front) @ np.cross(_UP, left) for front in (world @ cue, -world[:, 1], -Y) if front.any())
+    backs = (unit(front) @ np.cross(Z, left) for front in (world @ cue, -world[:, 1], -Y) if front.any())
     return bool(next((back for back in backs if abs(back) > 0.1), 0) > 0)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core import rotations
-from ..core.channels import SIDES
+from ..core.channels import SIDES, opposite
 from ..core.humanoid import BONES, with_head
 from ..core.streams import Floats
 from ..pipeline.body_bones import finger_bones
@@ -22,7 +22,6 @@ from .targets import ObjectRef, Place
 # Each phalanx's turn in a fist, for a left hand in the T-pose: fingers toward the palm, the thumb across it.
 _FINGER_CURL, _THUMB_CURL = np.radians([0, 75, 0]), np.radians([14, 6, 24])
 _HANDS = tuple(f"{side}Hand" for side in SIDES)
-_OTHER_SIDE = {role: role.replace(a, b) for a, b in (SIDES, SIDES[::-1]) for role in BONES if role.startswith(a)}
 
 
 def parents_of(armature: Any) -> dict[str, str]:
@@ -34,7 +33,7 @@ def bind_body(mapping: RigMapping, armature: Object | None, layout: Layout) -> "
     bones: Any = armature.pose.bones if armature and armature.pose and layout.has_body else {}
     table = [(role, mapping.bones[role]) for role in BONES if role in mapping.bones]
     if armature and is_mirrored(armature):
-        table = [(_OTHER_SIDE.get(role, role), entry) for role, entry in table]
+        table = [(opposite(role), entry) for role, entry in table]
     own = {bones[entry.bone]: role for role, entry in reversed(table) if entry.bone in bones}
     ik = {bones[entry.control]: role for role, entry in table if entry.control in bones and role in own.values()}
     return BodyRig(mapping, own, {bone: ik[bone] for bone in ik if bone not in own}, layout) if own else None

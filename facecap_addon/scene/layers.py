@@ -111,14 +111,12 @@ def retire_earlier_bake(owner: Any, *, keeps_body: bool, keeps_strip: Callable[[
 def hindrance(owner: Any, action: Any) -> str:
     """Why a new action does not play; empty if it does."""
     animation = owner.animation_data
-    if not animation.use_nla:
-        is_hidden, cause = animation.action != action, "has its NLA turned off. Turn it on"
-    else:
-        is_hidden, cause = (
-            any(t.is_solo for t in animation.nla_tracks),
-            "plays only a starred NLA track. Clear the star",
-        )
-    return f"The bake does not show, as {label_of(owner)} {cause}" if is_hidden else ""
+    hidden = f"The bake does not show, as {label_of(owner)}"
+    if not animation.use_nla and animation.action != action:
+        return f"{hidden} has its NLA turned off. Turn it on"
+    if animation.use_nla and any(track.is_solo for track in animation.nla_tracks):
+        return f"{hidden} plays only a starred NLA track. Clear the star"
+    return ""
 
 
 def rival_bone_paths(owner: Any, tracks: Iterable[Track]) -> set[str]:

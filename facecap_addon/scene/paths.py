@@ -5,19 +5,24 @@ from pathlib import Path
 
 import bpy
 
-from .properties import settings_of
+from .performers import all_performers
+
+
+def stored_path(path: Path, blend: str) -> str:
+    """Relative to the .blend, where that is possible."""
+    if blend:
+        with suppress(ValueError):  # On another drive there is no relative path.
+            return bpy.path.relpath(str(path), start=str(Path(blend).parent))
+    return str(path)
 
 
 def rebase_settings(old_blend: str, new_blend: str) -> None:
     """The takes folder is left out: it is meant to follow the .blend."""
-    old, new = Path(old_blend).parent, Path(new_blend).parent
-    if old == new or not old_blend:
+    old = Path(old_blend).parent
+    if not (old_blend and new_blend) or old == Path(new_blend).parent:
         return
-    for performer in (performer for scene in bpy.data.scenes for performer in settings_of(scene).performers):
+    for performer in all_performers():
         sources = [(own, name) for own in (performer.source, performer.body_source) for name in ("path", "face_model")]
         for holder, name in (*sources, (performer.autorig, "library")):
-            if (path := getattr(holder, name)).startswith("//") and new_blend:
-                path = str(Path(bpy.path.abspath(path, start=str(old))).resolve())
-                with suppress(ValueError):  # On another drive there is no relative path.
-                    path = bpy.path.relpath(path, start=str(new))
-                setattr(holder, name, path)
+            if (path := getattr(holder, name)).startswith("//"):
+                setattr(holder, name, stored_path(Path(bpy.path.abspath(path, start=str(old))).resolve(), new_blend))

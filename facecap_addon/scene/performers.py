@@ -46,6 +46,10 @@ def key_of(performer: Performer) -> PerformerKey:
     return scene_of(performer).session_uid, performer.uid
 
 
+def all_performers() -> list[Performer]:
+    return [performer for scene in bpy.data.scenes for performer in settings_of(scene).performers]
+
+
 def find_performer(key: PerformerKey) -> Performer | None:
     for scene in bpy.data.scenes:
         if scene.session_uid == key[0]:

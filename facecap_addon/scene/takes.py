@@ -1,7 +1,6 @@
 """A performer's list of takes, and where their files are."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -22,9 +21,11 @@ from ..formats.reading import ReadOptions, TakeInput, read_options
 from ..formats.takes import read_take, write_take
 from . import journal, revision
 from .mappings import add_key_rows
+from .paths import stored_path
 from .performers import (
     PerformerKey,
     active_item,
+    all_performers,
     blender_path,
     check_version,
     corrections_of,
@@ -99,9 +100,7 @@ def _read_once(path: Path, options: ReadOptions, *_stamps: tuple[int, ...]) -> T
 
 
 def _entries() -> Iterator[FaceCapTake]:
-    return (
-        entry for scene in bpy.data.scenes for performer in settings_of(scene).performers for entry in performer.takes
-    )
+    return (entry for performer in all_performers() for entry in performer.takes)
 
 
 def listed_files() -> Iterator[Path]:
@@ -211,10 +210,7 @@ def _list(performer: Performer, path: Path, duration: float, has_body: bool, uid
 
 
 def point_at(entry: FaceCapTake, path: Path, blend: str) -> None:
-    entry.path = entry.last_seen = str(path)
-    if blend:
-        with suppress(ValueError):  # On another drive there is no relative path.
-            entry.path = bpy.path.relpath(str(path), start=str(Path(blend).parent))
+    entry.path, entry.last_seen = stored_path(path, blend), str(path)
 
 
 def rebase_paths(blend: str, *, locate: bool) -> None:

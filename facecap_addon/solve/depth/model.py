@@ -1,14 +1,21 @@
 """A face as the depth tracker sees it: points on the skin, and how expressions and identities move them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.channels import ARKIT
+from ...core.channels import ARKIT, SIDES
 from ...core.streams import Flags, Floats
 
 CHANNELS = tuple(name for name in ARKIT if not name.startswith(("eyeLook", "tongue")))
+
+
+def by_side(pairs: Mapping[str, tuple[int, int]]) -> dict[str, int]:
+    """From the left and the right landmark of each stem. All the left ones come first."""
+    return {stem + side: pair[index] for index, side in enumerate(SIDES) for stem, pair in pairs.items()}
+
 
 _PAIRED = {
     "eyeOuter": (263, 33),
@@ -23,8 +30,7 @@ _PAIRED = {
     "lipLowerSide": (402, 178),
 }
 MARKS = {
-    **{f"{stem}Left": left for stem, (left, _) in _PAIRED.items()},
-    **{f"{stem}Right": right for stem, (_, right) in _PAIRED.items()},
+    **by_side(_PAIRED),
     "noseTip": 4,
     "noseBase": 2,
     "lipUpperTop": 0,
